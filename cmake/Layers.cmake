@@ -1,0 +1,31 @@
+# Compiler settings for all of Argand's own code.
+function(argand_configure target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON POSITION_INDEPENDENT_CODE ON)
+  # The kernels say where to fuse, and need IEEE arithmetic whatever flags a parent project sets.
+  target_compile_options(${target} PRIVATE
+    -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-psabi
+    $<$<BOOL:${ARGAND_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+# argand_layer(NAME [USES layer...]) declares the headers of src/NAME as the target argand_NAME_headers.
+# Each layer has an include directory that holds a link to its folder alone, so code can include only the
+# layers that it says it uses.
+function(argand_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" USES)
+  set(root ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${root})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${name} ${root}/${name} SYMBOLIC)
+  add_library(argand_${name}_headers INTERFACE)
+  target_include_directories(argand_${name}_headers INTERFACE ${root} ${PROJECT_SOURCE_DIR}/include)
+  list(TRANSFORM layer_USES REPLACE "(.+)" "argand_\\1_headers")
+  target_link_libraries(argand_${name}_headers INTERFACE ${layer_USES})
+endfunction()
+
+# argand_code(TARGET TYPE LAYER source...) compiles sources with a layer's view of the headers.
+function(argand_code target type layer)
+  add_library(${target} ${type} ${ARGN})
+  argand_configure(${target})
+  target_link_libraries(${target} PUBLIC argand_${layer}_headers)
+endfunction()

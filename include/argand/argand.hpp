@@ -1,0 +1,18 @@
+/// @file
+/// Argand: vector kernels for radio signals. This header brings in all of them.
+///
+/// Every kernel takes its inputs first, accepts any length and alignment, and is thread-safe. It checks its
+/// arguments before it writes anything, and throws:
+///
+///  - `SizeError` if the arrays' lengths differ;
+///  - `OverlapError` if an output overlaps another array without being that very array.
+#pragma once
+
+#include "argand/complex.hpp"
+#include "argand/convert.hpp"
+#include "argand/errors.hpp"
+#include "argand/execution.hpp"
+#include "argand/power.hpp"
+#include "argand/real.hpp"
+#include "argand/reduce.hpp"
+#include "argand/types.hpp"

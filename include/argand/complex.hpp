@@ -1,0 +1,157 @@
+/// @file
+/// Element-wise complex arithmetic, in float and double, on interleaved and split arrays.
+///
+/// In the error bounds, eps is 2^-23 for float and 2^-52 for double. Every function throws `SizeError` if the
+/// lengths differ, and `OverlapError` if `out` overlaps an input in any way but those that it lists.
+#pragma once
+
+#include "argand/execution.hpp"
+#include "argand/types.hpp"
+
+#pragma GCC visibility push(default)
+namespace argand {
+
+/// Adds matching samples.
+///
+///     out[i] = x[i] + y[i]
+///
+/// `out` may be `x` or `y`. Each part is correctly rounded.
+void add(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
+void add(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
+void add(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out, Execution how = {});
+void add(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out, Execution how = {});
+
+/// Subtracts each sample of `y` from the matching sample of `x`.
+///
+///     out[i] = x[i] - y[i]
+///
+/// `out` may be `x` or `y`. Each part is correctly rounded.
+void subtract(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
+void subtract(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
+void subtract(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out, Execution how = {});
+void subtract(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out, Execution how = {});
+
+/// Multiplies matching samples.
+///
+///     out[i] = x[i] * y[i]
+///
+/// `out` may be `x` or `y`. Each part is within 2 eps * |x[i]| * |y[i]| of the exact product.
+void multiply(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
+void multiply(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
+void multiply(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out, Execution how = {});
+void multiply(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out, Execution how = {});
+
+/// Multiplies each sample by the matching real number, such as a window's weight.
+///
+///     out[i] = x[i] * y[i]
+///
+/// `out` may be `x`. Each part is correctly rounded.
+void multiply(std::span<const cf32> x, std::span<const float> y, std::span<cf32> out, Execution how = {});
+void multiply(std::span<const cf64> x, std::span<const double> y, std::span<cf64> out, Execution how = {});
+void multiply(SplitSpan<const float> x, std::span<const float> y, SplitSpan<float> out, Execution how = {});
+void multiply(SplitSpan<const double> x, std::span<const double> y, SplitSpan<double> out, Execution how = {});
+
+/// Multiplies each sample of `x` by the conjugate of the matching sample of `y`.
+///
+///     out[i] = x[i] * conj(y[i])
+///
+/// `out` may be `x` or `y`. Each part is within 2 eps * |x[i]| * |y[i]| of the exact product.
+void multiply_conj(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
+void multiply_conj(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
+void multiply_conj(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out,
+                   Execution how = {});
+void multiply_conj(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out,
+                   Execution how = {});
+
+/// Multiplies matching samples and adds a third. Pass `z` as `out` to accumulate.
+///
+///     out[i] = x[i] * y[i] + z[i]
+///
+/// `out` may be `x`, `y` or `z`. Each part is within 2 eps * (|x[i]| * |y[i]| + |z[i]|) of the exact result.
+void multiply_add(std::span<const cf32> x, std::span<const cf32> y, std::span<const cf32> z,
+                  std::span<cf32> out, Execution how = {});
+void multiply_add(std::span<const cf64> x, std::span<const cf64> y, std::span<const cf64> z,
+                  std::span<cf64> out, Execution how = {});
+void multiply_add(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<const float> z,
+                  SplitSpan<float> out, Execution how = {});
+void multiply_add(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<const double> z,
+                  SplitSpan<double> out, Execution how = {});
+
+/// Multiplies matching samples and subtracts a third.
+///
+///     out[i] = x[i] * y[i] - z[i]
+///
+/// `out` may be `x`, `y` or `z`. Each part is within 2 eps * (|x[i]| * |y[i]| + |z[i]|) of the exact result.
+void multiply_subtract(std::span<const cf32> x, std::span<const cf32> y, std::span<const cf32> z,
+                       std::span<cf32> out, Execution how = {});
+void multiply_subtract(std::span<const cf64> x, std::span<const cf64> y, std::span<const cf64> z,
+                       std::span<cf64> out, Execution how = {});
+void multiply_subtract(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<const float> z,
+                       SplitSpan<float> out, Execution how = {});
+void multiply_subtract(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<const double> z,
+                       SplitSpan<double> out, Execution how = {});
+
+/// Divides each sample of `x` by the matching sample of `y`, with no overflow or underflow on the way.
+///
+///     out[i] = x[i] / y[i]
+///
+/// `out` may be `x` or `y`. Each part is within 3 eps * |out[i]| of the exact quotient. As in C, a nonzero
+/// sample over zero is infinite, and a finite one over infinity is zero.
+void divide(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
+void divide(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
+void divide(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out, Execution how = {});
+void divide(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out, Execution how = {});
+
+/// Multiplies every sample by one complex factor.
+///
+///     out[i] = x[i] * factor
+///
+/// `out` may be `x`. Each part is within 2 eps * |x[i]| * |factor| of the exact product.
+void scale(std::span<const cf32> x, cf32 factor, std::span<cf32> out, Execution how = {});
+void scale(std::span<const cf64> x, cf64 factor, std::span<cf64> out, Execution how = {});
+void scale(SplitSpan<const float> x, cf32 factor, SplitSpan<float> out, Execution how = {});
+void scale(SplitSpan<const double> x, cf64 factor, SplitSpan<double> out, Execution how = {});
+
+/// Multiplies every sample by one real factor.
+///
+///     out[i] = x[i] * factor
+///
+/// `out` may be `x`. Each part is correctly rounded.
+void scale(std::span<const cf32> x, float factor, std::span<cf32> out, Execution how = {});
+void scale(std::span<const cf64> x, double factor, std::span<cf64> out, Execution how = {});
+void scale(SplitSpan<const float> x, float factor, SplitSpan<float> out, Execution how = {});
+void scale(SplitSpan<const double> x, double factor, SplitSpan<double> out, Execution how = {});
+
+/// Conjugates every sample.
+///
+///     out[i] = conj(x[i])
+///
+/// `out` may be `x`. The result is exact.
+void conj(std::span<const cf32> x, std::span<cf32> out, Execution how = {});
+void conj(std::span<const cf64> x, std::span<cf64> out, Execution how = {});
+void conj(SplitSpan<const float> x, SplitSpan<float> out, Execution how = {});
+void conj(SplitSpan<const double> x, SplitSpan<double> out, Execution how = {});
+
+/// Takes the magnitude of every sample, with no overflow or underflow on the way.
+///
+///     out[i] = sqrt(re(x[i])^2 + im(x[i])^2)
+///
+/// `out` may be one array of a split `x`. The result is within 2 eps * out[i]. As in C, it is infinite if
+/// either part is.
+void abs(std::span<const cf32> x, std::span<float> out, Execution how = {});
+void abs(std::span<const cf64> x, std::span<double> out, Execution how = {});
+void abs(SplitSpan<const float> x, std::span<float> out, Execution how = {});
+void abs(SplitSpan<const double> x, std::span<double> out, Execution how = {});
+
+/// Takes the power, or squared magnitude, of every sample.
+///
+///     out[i] = re(x[i])^2 + im(x[i])^2
+///
+/// `out` may be one array of a split `x`. The result is within 2 eps * out[i].
+void abs2(std::span<const cf32> x, std::span<float> out, Execution how = {});
+void abs2(std::span<const cf64> x, std::span<double> out, Execution how = {});
+void abs2(SplitSpan<const float> x, std::span<float> out, Execution how = {});
+void abs2(SplitSpan<const double> x, std::span<double> out, Execution how = {});
+
+}  // namespace argand
+#pragma GCC visibility pop

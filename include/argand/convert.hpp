@@ -1,0 +1,65 @@
+/// @file
+/// Conversions between sample types, layouts and byte orders.
+///
+/// Every function throws `SizeError` if the lengths differ, and `OverlapError` for an overlap that it forbids.
+#pragma once
+
+#include "argand/execution.hpp"
+#include "argand/types.hpp"
+
+#pragma GCC visibility push(default)
+namespace argand {
+
+/// Converts integer samples to floats.
+///
+///     out[i] = (x[i] - zero) / full_scale
+///
+/// `out` must not overlap `x`. `x[i]` and `zero` are first rounded to float. Each part is then within
+/// 2^-22 * |out[i]|, and exact for up to 16 bits with the default scaling.
+void convert(std::span<const cu8> x, std::span<cf32> out, Scaling scaling = default_scaling<cu8>,
+             Execution how = {});
+void convert(std::span<const cs8> x, std::span<cf32> out, Scaling scaling = default_scaling<cs8>,
+             Execution how = {});
+void convert(std::span<const cs16> x, std::span<cf32> out, Scaling scaling = default_scaling<cs16>,
+             Execution how = {});
+void convert(std::span<const cs32> x, std::span<cf32> out, Scaling scaling = default_scaling<cs32>,
+             Execution how = {});
+void convert(std::span<const cs4> x, std::span<cf32> out, Scaling scaling = default_scaling<cs4>,
+             Execution how = {});
+void convert(std::span<const cu4> x, std::span<cf32> out, Scaling scaling = default_scaling<cu4>,
+             Execution how = {});
+
+/// Converts floats to integer samples. It rounds half to even and saturates, and NaN gives the integer 0.
+///
+///     out[i] = round(x[i] * full_scale + zero)
+///
+/// `out` must not overlap `x`. The product and the sum are each rounded to float, so that every target gives
+/// the same integers.
+void convert(std::span<const cf32> x, std::span<cu8> out, Scaling scaling = default_scaling<cu8>,
+             Execution how = {});
+void convert(std::span<const cf32> x, std::span<cs8> out, Scaling scaling = default_scaling<cs8>,
+             Execution how = {});
+void convert(std::span<const cf32> x, std::span<cs16> out, Scaling scaling = default_scaling<cs16>,
+             Execution how = {});
+void convert(std::span<const cf32> x, std::span<cs32> out, Scaling scaling = default_scaling<cs32>,
+             Execution how = {});
+void convert(std::span<const cf32> x, std::span<cs4> out, Scaling scaling = default_scaling<cs4>,
+             Execution how = {});
+void convert(std::span<const cf32> x, std::span<cu4> out, Scaling scaling = default_scaling<cu4>,
+             Execution how = {});
+
+/// Copies interleaved samples into separate real and imaginary arrays, which must not overlap `x`.
+void deinterleave(std::span<const cf32> x, SplitSpan<float> out, Execution how = {});
+void deinterleave(std::span<const cf64> x, SplitSpan<double> out, Execution how = {});
+
+/// Copies separate real and imaginary arrays into interleaved samples, which must not overlap `x`.
+void interleave(SplitSpan<const float> x, std::span<cf32> out, Execution how = {});
+void interleave(SplitSpan<const double> x, std::span<cf64> out, Execution how = {});
+
+/// Reverses the bytes of every word, which turns big-endian into little-endian and back. `out` may be `x`.
+void byte_swap(std::span<const std::uint16_t> x, std::span<std::uint16_t> out, Execution how = {});
+void byte_swap(std::span<const std::uint32_t> x, std::span<std::uint32_t> out, Execution how = {});
+void byte_swap(std::span<const std::uint64_t> x, std::span<std::uint64_t> out, Execution how = {});
+
+}  // namespace argand
+#pragma GCC visibility pop

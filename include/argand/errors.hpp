@@ -1,0 +1,35 @@
+/// @file
+/// What Argand throws. Each message names the kernel and the argument at fault.
+#pragma once
+
+#include <stdexcept>
+
+#pragma GCC visibility push(default)
+namespace argand {
+
+/// The base of every exception that Argand throws.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// An argument has a value that the call can't accept.
+class ArgumentError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Lengths differ, or an input is empty where the result needs an element.
+class SizeError : public ArgumentError {
+ public:
+  using ArgumentError::ArgumentError;
+};
+
+/// An output shares memory with another array in a way that would corrupt the result.
+class OverlapError : public ArgumentError {
+ public:
+  using ArgumentError::ArgumentError;
+};
+
+}  // namespace argand
+#pragma GCC visibility pop

@@ -1,0 +1,36 @@
+/// @file
+/// Where kernels run: the instruction set and the number of threads.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#pragma GCC visibility push(default)
+namespace argand {
+
+/// The optional last argument of every kernel: `argand::sum(x, {.threads = 4})`.
+struct Execution {
+  /// The most threads to use; 0 means one for each core. A short call stays on the caller's thread, and the
+  /// result never depends on this number.
+  unsigned threads = 1;
+};
+
+/// An instruction set that the kernels are compiled for.
+enum class Target { scalar, sse4, avx2, avx512, neon };
+
+/// The target's name, as `ARGAND_TARGET` spells it.
+std::string_view name(Target target);
+
+/// The targets that this build and this CPU both have, slowest first.
+std::vector<Target> supported_targets();
+
+/// The target that kernels run on: the fastest supported one whose vectors are no wider than those of the
+/// target in the environment variable `ARGAND_TARGET`. The first call into the library fixes it.
+/// @throws argand::Error if `ARGAND_TARGET` names no target; so does every kernel.
+Target active_target();
+
+/// The library's version, such as "0.1.0".
+std::string_view version();
+
+}  // namespace argand
+#pragma GCC visibility pop

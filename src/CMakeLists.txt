@@ -1,0 +1,59 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_path(ARGAND_HIGHWAY_INCLUDE_DIR hwy/highway.h DOC "The directory that holds hwy/highway.h")
+if(NOT ARGAND_HIGHWAY_INCLUDE_DIR)
+  message(FATAL_ERROR "Argand needs Highway's headers, 1.0.3 or newer. On Debian: apt-get install libhwy-dev")
+endif()
+
+argand_layer(core)
+argand_layer(reference USES core)
+argand_layer(simd USES reference)
+argand_layer(cpu USES simd)
+argand_layer(conformance USES cpu)
+
+argand_code(argand_core OBJECT core core/catalogue.cpp core/checks.cpp)
+argand_code(argand_reference OBJECT reference reference/table.cpp)
+argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/dispatch.cpp cpu/invoke.cpp cpu/kernels.cpp cpu/threads.cpp)
+target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}")
+target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
+set(parts argand_core argand_reference argand_cpu)
+
+# Each family is compiled once for each target. There is no -march, which would leak wide instructions into
+# the inline functions that all targets share.
+function(add_simd_target name highway_name)
+  argand_code(argand_${name} OBJECT simd simd/complex.cpp simd/convert.cpp simd/power.cpp simd/real.cpp simd/reduce.cpp)
+  target_include_directories(argand_${name} SYSTEM PRIVATE ${ARGAND_HIGHWAY_INCLUDE_DIR})
+  target_compile_definitions(argand_${name} PRIVATE
+    ARGAND_SIMD_TARGET=${name} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_name} HWY_DISABLE_PCLMUL_AES)
+  set(parts ${parts} argand_${name} PARENT_SCOPE)
+endfunction()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  add_simd_target(sse4 HWY_SSE4)
+  add_simd_target(avx2 HWY_AVX2)
+  add_simd_target(avx512 HWY_AVX3)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  add_simd_target(neon HWY_NEON)
+endif()
+
+# Unoptimised vector code is slower than scalar code, so a parent project with no build type gets -O2.
+foreach(part IN LISTS parts)
+  target_compile_options(${part} PRIVATE $<$<CONFIG:>:-O2>)
+endforeach()
+list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
+
+add_library(argand SHARED ${objects})
+add_library(argand::argand ALIAS argand)
+target_compile_features(argand PUBLIC cxx_std_20)
+target_include_directories(argand PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(argand PRIVATE OpenMP::OpenMP_CXX Threads::Threads)
+set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The same code with its internals in reach, for the command, the tests and the benchmarks.
+add_library(argand_internal STATIC EXCLUDE_FROM_ALL ${objects})
+target_link_libraries(argand_internal PUBLIC argand_cpu_headers OpenMP::OpenMP_CXX Threads::Threads)
+
+argand_code(argand_conformance STATIC conformance conformance/guarded_memory.cpp conformance/harness.cpp
+  conformance/inputs.cpp conformance/judge.cpp conformance/numbers.cpp conformance/oracle.cpp)
+target_link_libraries(argand_conformance PUBLIC argand_internal)
+set_target_properties(argand_conformance PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -1,0 +1,102 @@
+// Run-time descriptors of the regular kernels, for code that treats them all alike.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/forms.hpp"
+
+namespace argand {
+
+/// How far each part of a result may lie from the exact one, underflow aside.
+struct Bound {
+  enum class Kind {
+    exact,      ///< Exact, or correctly rounded.
+    of_result,  ///< `epsilons` times the result's magnitude.
+    of_terms,   ///< `epsilons` times |first| * |second| + |third|, over the inputs that there are.
+    of_sum,     ///< `sum_tolerance` times the sum of the terms' magnitudes.
+  };
+  Kind kind;
+  int epsilons = 0;
+};
+
+constexpr double sum_tolerance(bool double_precision) { return double_precision ? 1e-14 : 1e-6; }
+
+/// The inputs that a kernel is meant for.
+enum class Domain {
+  any,
+  non_negative,    ///< Other elements give NaN.
+  ordered_limits,  ///< The two scalars must be in order, or the call throws.
+};
+
+struct ElementType {
+  enum class Number { floating, signed_integer, unsigned_integer };
+
+  std::string_view name;
+  Number number = Number::floating;
+  int part_bits = 0;
+  int parts = 0;
+
+  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(part_bits * parts / 8); }
+  [[nodiscard]] bool is_floating() const { return number == Number::floating; }
+};
+
+struct Operand {
+  enum class Role { input, output, scalar, scaling, clip_levels };
+
+  std::string_view name;
+  Role role;
+  ElementType type;
+  bool split = false;
+
+  [[nodiscard]] bool is_array() const { return role == Role::input || role == Role::output; }
+  /// Such as "cf32" or "split cf64".
+  [[nodiscard]] std::string type_name() const { return (split ? "split " : "") + std::string(type.name); }
+};
+
+struct Kernel {
+  std::size_t index;  ///< Its place in `catalogue()`.
+  std::string_view name;
+  std::string_view formula;
+  Form form;
+  Bound bound;
+  Domain domain;
+  std::vector<Operand> operands;  ///< In the order of the public function's parameters.
+  ElementType result;             ///< What a reduction returns.
+
+  /// Such as "multiply(cf32, f32) -> cf32", which tells overloads apart.
+  [[nodiscard]] std::string signature() const;
+  /// Which of a map's operands is its output.
+  [[nodiscard]] std::size_t output_index() const;
+  /// Whether a map may write its output over this operand.
+  [[nodiscard]] bool can_be_output(std::size_t operand) const;
+};
+
+/// An operand's memory in a call made through a descriptor. A scalar is passed by address.
+struct Argument {
+  void* data = nullptr;
+  void* imaginary = nullptr;  ///< The second array of a split operand.
+};
+
+/// The parameter that `argument` stands for, in a call on `n` elements.
+template <class Parameter>
+Parameter unpack(Argument argument, std::size_t n) {
+  if constexpr (requires { Parameter{}.data(); }) {
+    return {static_cast<typename Parameter::pointer>(argument.data), n};
+  } else if constexpr (requires { Parameter{}.re.data(); }) {
+    using Half = decltype(Parameter::re);
+    return {unpack<Half>({argument.data}, n), unpack<Half>({argument.imaginary}, n)};
+  } else {
+    return *static_cast<const Parameter*>(argument.data);
+  }
+}
+
+std::span<const Kernel> catalogue();
+
+/// Splits a row's list of names, such as "(x, y, out)".
+std::vector<std::string_view> argument_names(std::string_view list);
+
+}  // namespace argand

@@ -1,0 +1,110 @@
+// Argument checks. The tests are inline, since a short call takes nanoseconds; the messages are not.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include "argand/power.hpp"
+#include "core/catalogue.hpp"
+
+namespace argand {
+
+/// The words that an error message needs: "multiply" and "(x, y, out)".
+struct CallNames {
+  const char* kernel;
+  const char* arguments;
+};
+
+/// An array in a call: an argument, or one half of a split argument.
+struct ArrayId {
+  enum class Half : std::int16_t { whole, re, im };
+  std::int16_t argument;
+  Half half = Half::whole;
+  friend bool operator==(ArrayId, ArrayId) = default;
+};
+
+[[noreturn]] void throw_unequal_lengths(const CallNames& call, ArrayId array, std::size_t length,
+                                        std::size_t expected);
+[[noreturn]] void throw_empty(const CallNames& call);
+[[noreturn]] void throw_overlap(const CallNames& call, ArrayId output, ArrayId other);
+[[noreturn]] void throw_bad_value(const CallNames& call, const char* requirement);
+
+/// Calls `visit(id, span)` for every array among the arguments.
+template <class Visit, class... Arguments>
+[[gnu::always_inline]] inline void for_each_array(Visit visit, const Arguments&... arguments) {
+  std::int16_t index = 0;
+  const auto visit_argument = [&](const auto& argument) __attribute__((always_inline)) {
+    if constexpr (requires { argument.size(); }) {
+      visit(ArrayId{index}, argument);
+    } else if constexpr (requires { argument.re.size(); }) {
+      visit(ArrayId{index, ArrayId::Half::re}, argument.re);
+      visit(ArrayId{index, ArrayId::Half::im}, argument.im);
+    }
+    ++index;
+  };
+  (visit_argument(arguments), ...);
+}
+
+template <class A, class B>
+bool overlap(std::span<A> a, std::span<B> b) {
+  const auto distance = reinterpret_cast<std::uintptr_t>(a.data()) - reinterpret_cast<std::uintptr_t>(b.data());
+  // One unsigned comparison for -size(a) < distance < size(b).
+  return distance + a.size_bytes() - 1 < a.size_bytes() + b.size_bytes() - 1 && !a.empty() && !b.empty();
+}
+
+inline void check_value(const CallNames& call, Scaling scaling) {
+  if (!(std::abs(scaling.zero) <= 0x1p100))
+    throw_bad_value(call, "`scaling.zero` must lie between -2^100 and 2^100");
+  if (!(scaling.full_scale >= 0x1p-100 && scaling.full_scale <= 0x1p100)) {
+    throw_bad_value(call, "`scaling.full_scale` must lie between 2^-100 and 2^100");
+  }
+}
+inline void check_value(const CallNames& call, ClipLevels clip) {
+  if (!(clip.low < clip.high)) throw_bad_value(call, "`clip.low` must be below `clip.high`");
+}
+void check_value(const CallNames& /*call*/, const auto& /*any value will do*/) {}
+
+void check_limits(const CallNames& call, const auto& /*x*/, auto low, auto high, const auto& /*out*/) {
+  if (!(low <= high)) throw_bad_value(call, "`low` must not be above `high`, and neither may be NaN");
+}
+
+template <class T>
+std::size_t first_length(std::span<T> x, const auto&... /*rest*/) {
+  return x.size();
+}
+template <class T>
+std::size_t first_length(SplitSpan<T> x, const auto&... /*rest*/) {
+  return x.re.size();
+}
+
+/// Checks a regular kernel's arguments, and returns the length that its arrays share.
+template <Form form, Domain domain, class... Arguments>
+[[gnu::always_inline]] inline std::size_t check_call(const CallNames& call, const Arguments&... arguments) {
+  const std::size_t n = first_length(arguments...);
+  const auto check_length = [&](ArrayId id, auto array) __attribute__((always_inline)) {
+    if (array.size() != n) throw_unequal_lengths(call, id, array.size(), n);
+  };
+  for_each_array(check_length, arguments...);
+  if (!accepts_empty(form) && n == 0) throw_empty(call);
+
+  const auto check_output = [&]<class T>(ArrayId id, std::span<T> output) __attribute__((always_inline)) {
+    const auto check_against = [&]<class U>(ArrayId other_id, std::span<U> other)
+        __attribute__((always_inline)) {
+      if (other_id == id || !overlap(output.first(n), other.first(n))) return;
+      const bool in_place = std::is_const_v<U> && sizeof(U) == sizeof(T) &&
+                            static_cast<const void*>(other.data()) == output.data();
+      if (!in_place) throw_overlap(call, id, other_id);
+    };
+    if constexpr (!std::is_const_v<T>) for_each_array(check_against, arguments...);
+  };
+  for_each_array(check_output, arguments...);
+
+  (check_value(call, arguments), ...);
+  if constexpr (domain == Domain::ordered_limits) check_limits(call, arguments...);
+  return n;
+}
+
+}  // namespace argand

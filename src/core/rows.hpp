@@ -1,0 +1,65 @@
+// The vocabulary of the rows in core/catalogue/*.def.
+//
+//     ARGAND_ROW(name, shape, types, formula, bound, domain)
+//
+// stands for one kernel for each of its types. To walk the kernels, define
+//
+//     ARGAND_KERNEL(id, name, Form, parameters, arguments, formula, bound, domain)
+//
+// and include a .def file. `id` is unique, as in multiply_binary_cf32; the two lists come in parentheses.
+#pragma once
+
+#include "core/forms.hpp"
+#include "core/operands.hpp"
+
+// clang-format off
+
+// Shapes: the form, the parameters as the public header declares them, and their names.
+#define ARGAND_SHAPE_unary(T)        Map, (In<T> x, Out<T> out), (x, out)
+#define ARGAND_SHAPE_binary(T)       Map, (In<T> x, In<T> y, Out<T> out), (x, y, out)
+#define ARGAND_SHAPE_ternary(T)      Map, (In<T> x, In<T> y, In<T> z, Out<T> out), (x, y, z, out)
+#define ARGAND_SHAPE_by_reals(T)     Map, (In<T> x, In<Part<T>> y, Out<T> out), (x, y, out)
+#define ARGAND_SHAPE_by_factor(T)    Map, (In<T> x, Value<T> factor, Out<T> out), (x, factor, out)
+#define ARGAND_SHAPE_by_real(T)      Map, (In<T> x, Part<T> factor, Out<T> out), (x, factor, out)
+#define ARGAND_SHAPE_limited(T)      Map, (In<T> x, T low, T high, Out<T> out), (x, low, high, out)
+#define ARGAND_SHAPE_to_real(T)      Map, (In<T> x, Out<Part<T>> out), (x, out)
+#define ARGAND_SHAPE_to_split(T)     Map, (In<T> x, Out<Split<Part<T>>> out), (x, out)
+#define ARGAND_SHAPE_from_split(T)   Map, (In<Split<Part<T>>> x, Out<T> out), (x, out)
+#define ARGAND_SHAPE_to_cf32(T)      Map, (In<T> x, Out<cf32> out, Scaling scaling), (x, out, scaling)
+#define ARGAND_SHAPE_from_cf32(T)    Map, (In<cf32> x, Out<T> out, Scaling scaling), (x, out, scaling)
+#define ARGAND_SHAPE_sum(T)          Sum<T>, (In<T> x), (x)
+#define ARGAND_SHAPE_sum_of_pairs(T) Sum<T>, (In<T> x, In<T> y), (x, y)
+#define ARGAND_SHAPE_mean(T)         Mean<T>, (In<T> x), (x)
+#define ARGAND_SHAPE_variance(T)     Variance<T>, (In<T> x), (x)
+#define ARGAND_SHAPE_min(T)          Min<T>, (In<T> x), (x)
+#define ARGAND_SHAPE_max(T)          Max<T>, (In<T> x), (x)
+#define ARGAND_SHAPE_argmin(T)       Argmin<T>, (In<T> x), (x)
+#define ARGAND_SHAPE_argmax(T)       Argmax<T>, (In<T> x), (x)
+#define ARGAND_SHAPE_power(T)        Power, (In<T> x, Scaling scaling), (x, scaling)
+#define ARGAND_SHAPE_mean_to_peak(T) MeanToPeak, (In<T> x, Scaling scaling), (x, scaling)
+#define ARGAND_SHAPE_signal(T)       Signal, (In<T> x, Scaling scaling, ClipLevels clip), (x, scaling, clip)
+
+// Sets of types.
+#define ARGAND_TYPES_real(X, ...)        X(f32, __VA_ARGS__) X(f64, __VA_ARGS__)
+#define ARGAND_TYPES_interleaved(X, ...) X(cf32, __VA_ARGS__) X(cf64, __VA_ARGS__)
+#define ARGAND_TYPES_complex(X, ...)     ARGAND_TYPES_interleaved(X, __VA_ARGS__) \
+                                         X(split32, __VA_ARGS__) X(split64, __VA_ARGS__)
+#define ARGAND_TYPES_floating(X, ...)    ARGAND_TYPES_real(X, __VA_ARGS__) ARGAND_TYPES_complex(X, __VA_ARGS__)
+#define ARGAND_TYPES_received(X, ...)    ARGAND_TYPES_interleaved(X, __VA_ARGS__) \
+                                         X(cs16, __VA_ARGS__) X(cs8, __VA_ARGS__) X(cu8, __VA_ARGS__)
+#define ARGAND_TYPES_integer_iq(X, ...)  X(cu8, __VA_ARGS__) X(cs8, __VA_ARGS__) X(cs16, __VA_ARGS__) \
+                                         X(cs32, __VA_ARGS__) X(cs4, __VA_ARGS__) X(cu4, __VA_ARGS__)
+#define ARGAND_TYPES_multibyte(X, ...)   X(u16, __VA_ARGS__) X(u32, __VA_ARGS__) X(u64, __VA_ARGS__)
+
+// clang-format on
+
+/// Each family has a .def file, a reference header and a SIMD source file of its name.
+#define ARGAND_FAMILIES(X) X(complex) X(real) X(reduce) X(convert) X(power)
+
+#define ARGAND_ROW(name, shape, types, ...) ARGAND_TYPES_##types(ARGAND_TYPED_ROW, name, shape, __VA_ARGS__)
+#define ARGAND_TYPED_ROW(T, name, shape, ...) \
+  ARGAND_SHAPED_ROW(name##_##shape##_##T, name, ARGAND_SHAPE_##shape(T), __VA_ARGS__)
+#define ARGAND_SHAPED_ROW(...) ARGAND_KERNEL(__VA_ARGS__)
+
+/// Drops the parentheses of a list.
+#define ARGAND_LIST(...) __VA_ARGS__

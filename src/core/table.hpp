@@ -1,0 +1,24 @@
+// The dispatch table: one function pointer for each kernel. There is one table for each target.
+#pragma once
+
+#include <cstddef>
+
+#include "core/rows.hpp"
+
+namespace argand {
+
+template <class Form, class Signature>
+struct EntryFor;
+template <class Form, class... Parameters>
+struct EntryFor<Form, void(Parameters...)> {
+  using Type = typename Form::Partial (*)(std::size_t n, Raw<Parameters>...);
+};
+
+/// Entries check nothing. A reduction takes from 1 to kRunLength elements.
+struct Table {
+#define ARGAND_KERNEL(id, name, Form, parameters, ...) EntryFor<Form, void parameters>::Type id;
+#include "core/catalogue/all.def"
+#undef ARGAND_KERNEL
+};
+
+}  // namespace argand

@@ -1,0 +1,22 @@
+// Which table the kernels run from.
+#pragma once
+
+#include <atomic>
+
+#include "argand/execution.hpp"
+#include "core/table.hpp"
+
+namespace argand::cpu {
+
+/// `target` must be among `supported_targets()`.
+const Table& table_for(Target target);
+
+const Table& choose_table();
+extern std::atomic<const Table*> chosen_table;
+
+inline const Table& active_table() {
+  const Table* table = chosen_table.load(std::memory_order_acquire);
+  return __builtin_expect(table != nullptr, 1) ? *table : choose_table();
+}
+
+}  // namespace argand::cpu

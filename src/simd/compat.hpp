@@ -1,0 +1,272 @@
+// Highway, and the operations that version 1.0.3 lacks or does slowly. Nothing else tests a version or a
+// target, except for kernels that need instructions beyond Highway's reach.
+//
+// Include this after every other header: what follows HWY_BEFORE_NAMESPACE is compiled for the target.
+#pragma once
+
+#include <hwy/highway.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+/// Lambdas don't inherit the target, and must be inlined to keep vectors in registers.
+#define ARGAND_LAMBDA HWY_ATTR __attribute__((always_inline))
+
+#if HWY_TARGET == HWY_AVX3
+#define ARGAND_X86(operation) _mm512_##operation
+#elif HWY_TARGET == HWY_AVX2
+#define ARGAND_X86(operation) _mm256_##operation
+#elif HWY_TARGET == HWY_SSE4
+#define ARGAND_X86(operation) _mm_##operation
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace argand::ARGAND_SIMD_TARGET {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+template <class T>
+using Vec = hn::Vec<Tag<T>>;
+template <class V>
+using Lane = hn::TFromV<V>;
+template <class T>
+inline constexpr std::size_t kLanes = hn::MaxLanes(Tag<T>{});
+
+template <class V>
+HWY_INLINE V splat(Lane<V> value) {
+  return hn::Set(hn::DFromV<V>{}, value);
+}
+
+/// The same bits as lanes of T.
+template <class T, class V>
+HWY_INLINE auto as(V v) {
+  return hn::BitCast(hn::Repartition<T, hn::DFromV<V>>{}, v);
+}
+
+/// Reads `count` lanes, fewer than a vector has, and zeroes the rest.
+template <class D>
+HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, std::size_t count) {
+#if HWY_TARGET == HWY_AVX3
+  return hn::MaskedLoad(hn::FirstN(d, count), d, from);
+#else
+  // By halves: AVX2's masked moves are slow on AMD, and may fault on the lanes that they skip.
+  constexpr std::size_t kHalf = hn::MaxLanes(D{}) / 2;
+  if constexpr (kHalf == 0) {
+    return hn::Zero(d);
+  } else {
+    const hn::Half<D> half;
+    const auto rest = load_first(half, from + (count & kHalf), count & (kHalf - 1));
+    if (count >= kHalf) return hn::Combine(d, rest, hn::LoadU(half, from));
+    return hn::Combine(d, hn::Zero(half), rest);
+  }
+#endif
+}
+
+/// Writes `count` lanes, fewer than a vector has.
+template <class D>
+HWY_INLINE void store_first(hn::Vec<D> v, D d, hn::TFromD<D>* to, std::size_t count) {
+#if HWY_TARGET == HWY_AVX3
+  hn::BlendedStore(v, hn::FirstN(d, count), d, to);
+#else
+  constexpr std::size_t kHalf = hn::MaxLanes(D{}) / 2;
+  if constexpr (kHalf > 0) {
+    const hn::Half<decltype(d)> half;
+    auto rest = hn::LowerHalf(half, v);
+    if (count >= kHalf) {
+      hn::StoreU(rest, half, to);
+      rest = hn::UpperHalf(half, v);
+    }
+    store_first(rest, half, to + (count & kHalf), count & (kHalf - 1));
+  }
+#endif
+}
+
+template <class V>
+HWY_INLINE Lane<V> lane_sum(V v) {
+  return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>{}, v));
+}
+template <class V>
+HWY_INLINE Lane<V> lane_max(V v) {
+  return hn::GetLane(hn::MaxOfLanes(hn::DFromV<V>{}, v));
+}
+
+template <class V>
+HWY_INLINE auto either_is_nan(V a, V b) {
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (sizeof(Lane<V>) == 4) {
+    return hn::MaskFromVec(V{_mm256_cmp_ps(a.raw, b.raw, _CMP_UNORD_Q)});
+  } else {
+    return hn::MaskFromVec(V{_mm256_cmp_pd(a.raw, b.raw, _CMP_UNORD_Q)});
+  }
+#else
+  return hn::Or(hn::IsNaN(a), hn::IsNaN(b));
+#endif
+}
+
+/// `y > x ? y : x`, and so `x` if either is NaN.
+template <class V>
+HWY_INLINE V max_or_first(V x, V y) {
+#ifdef ARGAND_X86
+  return hn::Max(y, x);
+#else
+  return hn::IfThenElse(y > x, y, x);
+#endif
+}
+
+/// `y < x ? y : x`, and so `x` if either is NaN.
+template <class V>
+HWY_INLINE V min_or_first(V x, V y) {
+#ifdef ARGAND_X86
+  return hn::Min(y, x);
+#else
+  return hn::IfThenElse(y < x, y, x);
+#endif
+}
+
+template <class V>
+HWY_INLINE V swap_pairs(V v) {
+  return hn::Reverse2(hn::DFromV<V>{}, v);
+}
+
+// These two forms run in the load unit when their operand is in memory, which Highway's don't.
+template <class V>
+HWY_INLINE V duplicate_even(V v) {
+#ifdef ARGAND_X86
+  if constexpr (sizeof(Lane<V>) == 4) {
+    return V{ARGAND_X86(moveldup_ps)(v.raw)};
+  } else {
+    return V{ARGAND_X86(movedup_pd)(v.raw)};
+  }
+#else
+  return hn::DupEven(v);
+#endif
+}
+template <class V>
+HWY_INLINE V duplicate_odd(V v) {
+#ifdef ARGAND_X86
+  if constexpr (sizeof(Lane<V>) == 4) return V{ARGAND_X86(movehdup_ps)(v.raw)};
+#endif
+  return hn::DupOdd(v);
+}
+
+template <class V>
+HWY_INLINE V negate_even(V v) {
+  return hn::Xor(v, hn::OddEven(splat<V>(0.0F), splat<V>(-0.0F)));
+}
+template <class V>
+HWY_INLINE V negate_odd(V v) {
+  return hn::Xor(v, hn::OddEven(splat<V>(-0.0F), splat<V>(0.0F)));
+}
+
+/// `a * b - c` in the even lanes and `a * b + c` in the odd ones.
+template <class V>
+HWY_INLINE V mul_sub_even(V a, V b, V c) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  if constexpr (sizeof(Lane<V>) == 4) {
+    return V{ARGAND_X86(fmaddsub_ps)(a.raw, b.raw, c.raw)};
+  } else {
+    return V{ARGAND_X86(fmaddsub_pd)(a.raw, b.raw, c.raw)};
+  }
+#else
+  return hn::MulAdd(a, b, negate_even(c));
+#endif
+}
+
+/// `a * b + c` in the even lanes and `a * b - c` in the odd ones.
+template <class V>
+HWY_INLINE V mul_sub_odd(V a, V b, V c) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  if constexpr (sizeof(Lane<V>) == 4) {
+    return V{ARGAND_X86(fmsubadd_ps)(a.raw, b.raw, c.raw)};
+  } else {
+    return V{ARGAND_X86(fmsubadd_pd)(a.raw, b.raw, c.raw)};
+  }
+#else
+  return hn::MulAdd(a, b, negate_odd(c));
+#endif
+}
+
+// x86 shuffles cheaply only within 128-bit blocks. Taking half of each block of `a` and of `b` leaves the
+// 64-bit pieces in "block order": a0 b0 a1 b1 ..., where memory order would be a0 a1 ... b0 b1 ...
+
+/// The even (`parity` 0) or odd lanes of `a` and `b`, in block order.
+template <int parity, class V>
+HWY_INLINE V alternate_lanes(V a, V b) {
+  const hn::DFromV<V> d;
+  if constexpr (sizeof(Lane<V>) == 8) {
+    return parity == 0 ? hn::InterleaveLower(d, a, b) : hn::InterleaveUpper(d, a, b);
+  } else {
+#ifdef ARGAND_X86
+    constexpr int kPattern = parity == 0 ? 0x88 : 0xDD;
+    return as<Lane<V>>(Vec<float>{ARGAND_X86(shuffle_ps)(as<float>(a).raw, as<float>(b).raw, kPattern)});
+#else
+    return parity == 0 ? hn::ConcatEven(d, b, a) : hn::ConcatOdd(d, b, a);
+#endif
+  }
+}
+
+template <class V>
+HWY_INLINE V to_memory_order(V v) {
+#if HWY_TARGET == HWY_AVX3
+  const auto order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+  return as<Lane<V>>(Vec<double>{_mm512_permutexvar_pd(order, as<double>(v).raw)});
+#elif HWY_TARGET == HWY_AVX2
+  return as<Lane<V>>(Vec<double>{_mm256_permute4x64_pd(as<double>(v).raw, 0xD8)});
+#else
+  return v;
+#endif
+}
+
+template <class V>
+HWY_INLINE V to_block_order(V v) {
+#if HWY_TARGET == HWY_AVX3
+  const auto order = _mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7);
+  return as<Lane<V>>(Vec<double>{_mm512_permutexvar_pd(order, as<double>(v).raw)});
+#else
+  return to_memory_order(v);
+#endif
+}
+
+/// `a[2i] * b[2i] + a[2i + 1] * b[2i + 1]`, modulo 2^32.
+HWY_INLINE Vec<std::int32_t> pair_products(Vec<std::int16_t> a, Vec<std::int16_t> b) {
+#ifdef ARGAND_X86
+  return Vec<std::int32_t>{ARGAND_X86(madd_epi16)(a.raw, b.raw)};
+#else
+  return Vec<std::int32_t>{
+      vpaddq_s32(vmull_s16(vget_low_s16(a.raw), vget_low_s16(b.raw)), vmull_high_s16(a.raw, b.raw))};
+#endif
+}
+
+/// Rounds half to even and saturates below. The lanes must be less than 2^31.
+HWY_INLINE Vec<std::int32_t> round_to_int(Vec<float> v) {
+#ifdef ARGAND_X86
+  return Vec<std::int32_t>{ARGAND_X86(cvtps_epi32)(v.raw)};
+#else
+  return hn::NearestInt(v);
+#endif
+}
+
+/// The lanes of `a` and then `b`, saturated to Narrow, which has 8 or 16 bits.
+template <class Narrow>
+HWY_INLINE auto saturate_to(Vec<std::int32_t> a, Vec<std::int32_t> b) {
+  const Tag<std::int16_t> d16;
+  const auto halves = hn::ReorderDemote2To(d16, a, b);
+  if constexpr (sizeof(Narrow) == 2) {
+    return to_memory_order(halves);
+  } else {
+#if HWY_TARGET == HWY_AVX2
+    const auto bytes = std::is_signed_v<Narrow> ? _mm256_packs_epi16(halves.raw, halves.raw)
+                                                : _mm256_packus_epi16(halves.raw, halves.raw);
+    return hn::LowerHalf(
+        Vec<Narrow>{_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 0, 4, 1, 5))});
+#else
+    return hn::DemoteTo(hn::Rebind<Narrow, Tag<std::int16_t>>{}, to_memory_order(halves));
+#endif
+  }
+}
+
+}  // namespace argand::ARGAND_SIMD_TARGET
+HWY_AFTER_NAMESPACE();

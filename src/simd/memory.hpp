@@ -1,0 +1,177 @@
+// Moves a step of elements between each kind of raw argument and registers.
+//
+// A count is either `whole` or a number of elements short of a step; lanes past it read as zero.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "argand/power.hpp"
+#include "core/operands.hpp"
+#include "simd/complex_vectors.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace argand::ARGAND_SIMD_TARGET {
+
+inline constexpr struct Whole {
+} whole;
+
+HWY_INLINE Whole twice(Whole count) { return count; }
+HWY_INLINE std::size_t twice(std::size_t count) { return 2 * count; }
+
+template <class D>
+HWY_INLINE hn::Vec<D> load_lanes(D d, const hn::TFromD<D>* from, Whole /*count*/) {
+  return hn::LoadU(d, from);
+}
+template <class D>
+HWY_INLINE hn::Vec<D> load_lanes(D d, const hn::TFromD<D>* from, std::size_t count) {
+  return load_first(d, from, count);
+}
+template <class V>
+HWY_INLINE void store_lanes(V v, Lane<V>* to, Whole /*count*/) {
+  hn::StoreU(v, hn::DFromV<V>{}, to);
+}
+template <class V>
+HWY_INLINE void store_lanes(V v, Lane<V>* to, std::size_t count) {
+  store_first(v, hn::DFromV<V>{}, to, count);
+}
+
+/// Zeroes the lanes from `count` on.
+template <class V>
+HWY_INLINE V keep(V v, Whole /*count*/) {
+  return v;
+}
+template <class V>
+HWY_INLINE V keep(V v, std::size_t count) {
+  return hn::IfThenElseZero(hn::FirstN(hn::DFromV<V>{}, count), v);
+}
+
+/// Loads lanes of a narrower type as Wide.
+template <class Wide, class T>
+HWY_INLINE Vec<Wide> load_widened(const T* from, auto count) {
+  const auto narrow = load_lanes(hn::Rebind<T, Tag<Wide>>{}, from, count);
+  if constexpr (std::is_same_v<T, Wide>) {
+    return narrow;
+  } else if constexpr (std::is_integral_v<T> && std::is_floating_point_v<Wide>) {
+    return hn::PromoteTo(Tag<Wide>{}, hn::PromoteTo(hn::Rebind<std::int32_t, Tag<Wide>>{}, narrow));
+  } else {
+    return hn::PromoteTo(Tag<Wide>{}, narrow);
+  }
+}
+
+template <class Wide, class T>
+HWY_INLINE Interleaved<Vec<Wide>> load_pairs(const T* from, Whole count) {
+  return {load_widened<Wide>(from, count), load_widened<Wide>(from + kLanes<Wide>, count)};
+}
+template <class Wide, class T>
+HWY_INLINE Interleaved<Vec<Wide>> load_pairs(const T* from, std::size_t count) {
+  const std::size_t in_whole = 2 * count & kLanes<Wide>;
+  const auto rest = load_widened<Wide>(from + in_whole, 2 * count - in_whole);
+  if (in_whole != 0) return {load_widened<Wide>(from, whole), rest};
+  return {rest, hn::Zero(Tag<Wide>{})};
+}
+
+template <class V>
+HWY_INLINE void store_pairs(Interleaved<V> x, Lane<V>* to, Whole count) {
+  store_lanes(x.low, to, count);
+  store_lanes(x.high, to + kLanes<Lane<V>>, count);
+}
+template <class V>
+HWY_INLINE void store_pairs(Interleaved<V> x, Lane<V>* to, std::size_t count) {
+  const std::size_t in_whole = 2 * count & kLanes<Lane<V>>;
+  if (in_whole != 0) {
+    store_lanes(x.low, to, whole);
+    x.low = x.high;
+  }
+  store_lanes(x.low, to + in_whole, 2 * count - in_whole);
+}
+
+/// The parts of complex or integer samples, as one flat array.
+template <class Sample>
+HWY_INLINE auto* flat(Sample* samples) {
+  return reinterpret_cast<std::conditional_t<std::is_const_v<Sample>, const Part<Sample>, Part<Sample>>*>(
+      samples);
+}
+
+/// Integer samples, widened to 32 bits. Storing them saturates.
+template <class Sample>
+struct Integers : Interleaved<Vec<std::int32_t>> {};
+
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
+template <class T>
+concept Nibbles = std::is_same_v<T, cs4> || std::is_same_v<T, cu4>;
+
+template <Number T>
+HWY_INLINE Vec<T> load(const T* from, auto count) {
+  return load_lanes(Tag<T>{}, from, count);
+}
+template <class T>
+HWY_INLINE Interleaved<Vec<T>> load(const std::complex<T>* from, auto count) {
+  return load_pairs<T>(flat(from), count);
+}
+template <class T>
+HWY_INLINE Planar<Vec<T>> load(SplitPointer<const T> from, auto count) {
+  return {load(from.re, count), load(from.im, count)};
+}
+template <class T>
+HWY_INLINE Integers<IntegerSample<T>> load(const IntegerSample<T>* from, auto count) {
+  return {load_pairs<std::int32_t>(flat(from), count)};
+}
+template <Nibbles Sample>
+HWY_INLINE Integers<Sample> load(const Sample* from, auto count) {
+  using Extended = std::conditional_t<std::is_same_v<Sample, cs4>, std::int32_t, std::uint32_t>;
+  const auto bytes = as<Extended>(
+      to_block_order(load_widened<std::int32_t>(reinterpret_cast<const std::uint8_t*>(from), count)));
+  const auto re = as<std::int32_t>(hn::ShiftRight<28>(hn::ShiftLeft<24>(bytes)));
+  const auto im = as<std::int32_t>(hn::ShiftRight<28>(hn::ShiftLeft<28>(bytes)));
+  return {in_layout_of(Interleaved<Vec<std::int32_t>>{}, Planar<Vec<std::int32_t>>{re, im})};
+}
+
+template <Number T>
+HWY_INLINE Vec<T> load(T scalar, auto /*count*/) {
+  return splat<Vec<T>>(scalar);
+}
+template <class T>
+HWY_INLINE Constant<Vec<T>> load(std::complex<T> scalar, auto /*count*/) {
+  return {{splat<Vec<T>>(scalar.real()), splat<Vec<T>>(scalar.imag())}};
+}
+HWY_INLINE Scaling load(Scaling scaling, auto /*count*/) { return scaling; }
+
+template <Number T>
+HWY_INLINE void store(Vec<T> x, T* to, auto count) {
+  store_lanes(x, to, count);
+}
+template <class T>
+HWY_INLINE void store(Interleaved<Vec<T>> x, std::complex<T>* to, auto count) {
+  store_pairs(x, flat(to), count);
+}
+template <class T>
+HWY_INLINE void store(Planar<Vec<T>> x, SplitPointer<T> to, auto count) {
+  store_lanes(x.re, to.re, count);
+  store_lanes(x.im, to.im, count);
+}
+template <class T>
+HWY_INLINE void store(Integers<IntegerSample<T>> x, IntegerSample<T>* to, auto count) {
+  if constexpr (sizeof(T) == 4) {
+    store_pairs(x, flat(to), count);
+  } else {
+    store_lanes(saturate_to<T>(x.low, x.high), flat(to), twice(count));
+  }
+}
+template <Nibbles Sample>
+HWY_INLINE void store(Integers<Sample> x, Sample* to, auto count) {
+  using Parts = Vec<std::int16_t>;
+  constexpr std::int16_t kLowest = std::is_same_v<Sample, cs4> ? -8 : 0;
+  const Parts parts =
+      hn::Clamp(saturate_to<std::int16_t>(x.low, x.high), splat<Parts>(kLowest), splat<Parts>(kLowest + 15));
+  const auto bytes =
+      pair_products(parts & splat<Parts>(15), as<std::int16_t>(splat<Vec<std::int32_t>>(0x0001'0010)));
+  store_lanes(hn::DemoteTo(hn::Rebind<std::uint8_t, Tag<std::int32_t>>{}, bytes),
+              reinterpret_cast<std::uint8_t*>(to), count);
+}
+
+}  // namespace argand::ARGAND_SIMD_TARGET
+HWY_AFTER_NAMESPACE();
