@@ -13,7 +13,8 @@ argand_layer(conformance USES cpu)
 
 argand_code(argand_core OBJECT core core/catalogue.cpp core/checks.cpp)
 argand_code(argand_reference OBJECT reference reference/table.cpp)
-argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/dispatch.cpp cpu/invoke.cpp cpu/kernels.cpp cpu/threads.cpp)
+argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/dispatch.cpp cpu/invoke.cpp cpu/kernels.cpp
+  cpu/processor.cpp cpu/threads.cpp)
 target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
 set(parts argand_core argand_reference argand_cpu)

@@ -1,0 +1,9 @@
+find_package(CLI11 2 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+
+add_executable(argand_command bench.cpp info.cpp kernels.cpp main.cpp measure.cpp output_file.cpp power_profile.cpp
+  selftest.cpp stats.cpp stats_plot.cpp stats_report.cpp svg_chart.cpp terminal.cpp)
+argand_configure(argand_command)
+set_target_properties(argand_command PROPERTIES OUTPUT_NAME argand)
+target_link_libraries(argand_command PRIVATE argand_conformance argand_io CLI11::CLI11 nlohmann_json::nlohmann_json)

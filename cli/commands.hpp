@@ -1,0 +1,47 @@
+// The subcommands. Each returns the exit status.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/catalogue.hpp"
+#include "io/locate.hpp"
+
+namespace argand::cli {
+
+inline constexpr int kFailed = 1;
+inline constexpr int kMisused = 2;
+inline constexpr int kInterrupted = 130;
+
+struct StatsOptions {
+  std::vector<std::string> files;
+  io::Options recording;
+  unsigned threads = 0;
+  bool json = false;
+  bool ccdf = false;
+  std::optional<std::string> plot;
+};
+int stats(StatsOptions options);
+
+int info(bool json);
+
+/// The kernels whose signature contains any of the words, or all if there are no words.
+/// @throws argand::ArgumentError if a word matches nothing.
+std::vector<const Kernel*> select_kernels(const std::vector<std::string>& words);
+
+enum class Listing { text, json, markdown };
+int kernels(const std::vector<std::string>& words, Listing listing);
+
+int selftest(const std::vector<std::string>& words, bool json);
+
+struct BenchOptions {
+  std::vector<std::string> words;
+  std::size_t samples = 4096;
+  unsigned threads = 1;
+  bool json = false;
+};
+int bench(const BenchOptions& options);
+
+}  // namespace argand::cli

@@ -1,0 +1,141 @@
+// The command line. Only this file knows the argument parser.
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+
+#include "argand/execution.hpp"
+#include "commands.hpp"
+#include "terminal.hpp"
+
+namespace argand::cli {
+namespace {
+
+/// An option whose text `parse` turns into a value, or into nothing if it is not what `expected` says.
+template <class Target, class Parse>
+CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& kind, Target& target,
+                        Parse parse, const std::string& expected, const std::string& help) {
+  const auto assign = [=, &target](const std::string& text) {
+    const auto value = parse(text);
+    if (!value) throw CLI::ValidationError(name, fmt::format("{:?} is not {}", text, expected));
+    target = *value;
+  };
+  return command.add_option_function<std::string>(name, assign, help)->type_name(kind);
+}
+
+/// Decimal even with a leading zero, which CLI11 would take for octal.
+template <class Number, class Target>
+void add_number(CLI::App& command, const std::string& name, Target& target, Number least, Number most,
+                const std::string& help) {
+  const auto parse = [=](const std::string& text) {
+    Number value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const bool valid =
+        error == std::errc{} && end == text.data() + text.size() && value >= least && value <= most;
+    return valid ? std::optional(value) : std::nullopt;
+  };
+  constexpr bool kWhole = std::is_integral_v<Number>;
+  add_parsed(command, name, kWhole ? "N" : "NUMBER", target, parse,
+             fmt::format("a {}number from {} to {}", kWhole ? "whole " : "", least, most), help);
+}
+
+void add_recording_options(CLI::App& command, io::Options& options) {
+  const std::string formats(io::kFormatChoices);
+  add_parsed(command, "--format", "FORMAT", options.hints.format, io::parse_format, "one of " + formats,
+             "Sample format of a raw file: " + formats);
+  add_number<std::size_t>(command, "--inputs", options.hints.inputs, 1, io::kMostInputs,
+                          "Interleaved inputs (antennas or receivers) in a raw file");
+  add_number<std::uint64_t>(command, "--skip-bytes", options.skip_bytes, 0, std::uint64_t{1} << 62,
+                            "Skip a header of this size, and read the rest as raw");
+  add_number(command, "--zero", options.zero, -1e30, 1e30,
+             "Stored value that means zero [127.5 for cu8, 0 if signed]");
+  add_number(command, "--full-scale", options.full_scale, 1e-30, 1e30,
+             "Distance from zero that means 1.0 [128 for 8 bits, 32768 for 16, 1 for floats]");
+  add_parsed(command, "--rate", "RATE", options.rate, io::parse_rate, "a rate such as 2400000, 2.4e6 or 2.4M",
+             "Samples per second, such as 2.4M");
+}
+
+void add_threads(CLI::App& command, unsigned& threads) {
+  add_number(command, "--threads", threads, 0U, 1024U,
+             fmt::format("Threads to use; 0 is one for each core [{}]", threads));
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Argand: vector kernels for radio signals", "argand");
+  app.set_version_flag("--version", fmt::format("argand {}", version()));
+  app.require_subcommand(0, 1);
+  app.footer("Example: argand stats capture.cu8 --ccdf --plot capture.svg");
+  const std::string words_help = "Only kernels whose signature contains one of these, such as dot or cs16";
+  std::vector<std::string> words;
+  bool json = false;
+  bool markdown = false;
+
+  StatsOptions stats_options;
+  CLI::App& stats_command =
+      *app.add_subcommand("stats", "Measure power, PAPR, DC offset and clipping of recordings");
+  stats_command
+      .add_option("FILE", stats_options.files, "Raw, SigMF, WAV or .npy recordings; - is standard input")
+      ->required();
+  add_recording_options(stats_command, stats_options.recording);
+  add_threads(stats_command, stats_options.threads);
+  stats_command.add_flag("--ccdf", stats_options.ccdf,
+                         "Add the power levels exceeded 10%, 1%, 0.1% and 0.01% of the time");
+  stats_command
+      .add_option_function<std::string>(
+          "--plot", [&](const std::string& path) { stats_options.plot = path; },
+          "Draw the CCDF and power over time")
+      ->type_name("OUT.svg");
+
+  CLI::App& info_command = *app.add_subcommand("info", "Show the CPU and the instruction set in use");
+
+  CLI::App& kernels_command = *app.add_subcommand("kernels", "List the kernels with their formulas");
+  kernels_command.add_option("WORD", words, words_help);
+
+  CLI::App& selftest_command =
+      *app.add_subcommand("selftest", "Check every kernel on every target that this CPU has");
+  selftest_command.add_option("WORD", words, words_help);
+
+  BenchOptions bench_options;
+  CLI::App& bench_command = *app.add_subcommand("bench", "Time the kernels on this machine");
+  bench_command.add_option("WORD", bench_options.words, words_help);
+  add_number<std::size_t>(bench_command, "--samples", bench_options.samples, 1, 1 << 26,
+                          "Elements in each call [4096]");
+  add_threads(bench_command, bench_options.threads);
+
+  for (CLI::App* command : app.get_subcommands({}))
+    command->add_flag("--json", json, "Print JSON, one object on each line");
+  kernels_command.add_flag("--markdown", markdown, "Print the reference page")->excludes("--json");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    print_error(fmt::format("{} (see --help)", error.what()));
+    return kMisused;
+  }
+
+  active_target();  // A bad ARGAND_TARGET is no file's fault, so it is reported first.
+  stats_options.json = bench_options.json = json;
+  if (stats_command.parsed()) return stats(stats_options);
+  if (info_command.parsed()) return info(json);
+  if (kernels_command.parsed())
+    return kernels(words, json ? Listing::json : markdown ? Listing::markdown : Listing::text);
+  if (selftest_command.parsed()) return selftest(words, json);
+  if (bench_command.parsed()) return bench(bench_options);
+  fmt::print(stderr, "{}", app.help());
+  return kMisused;
+}
+
+}  // namespace
+}  // namespace argand::cli
+
+int main(int argc, char** argv) {
+  try {
+    const int status = argand::cli::run(argc, argv);
+    argand::cli::flush_output();
+    return status;
+  } catch (const std::exception& error) {
+    argand::cli::print_error(error.what());
+    return argand::cli::kFailed;
+  }
+}

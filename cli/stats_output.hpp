@@ -1,0 +1,25 @@
+// The three ways in which `argand stats` shows what it measured.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include "io/layout.hpp"
+#include "measure.hpp"
+
+namespace argand::cli {
+
+inline double decibels(double power) { return 10 * std::log10(power); }
+
+void print_stats_text(const Measured& measured, bool ccdf);
+void print_stats_json(const Measured& measured, bool ccdf, const io::Warnings& warnings);
+
+/// More curves than this can't be told apart.
+inline constexpr std::size_t kMostPlottedInputs = 16;
+
+/// The CCDF and the power over time of every input, as an SVG document.
+std::string plot_stats(std::span<const Measured> recordings);
+
+}  // namespace argand::cli

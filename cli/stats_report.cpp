@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "json.hpp"
+#include "stats_output.hpp"
+#include "terminal.hpp"
+
+namespace argand::cli {
+namespace {
+
+constexpr std::array<std::uint64_t, 4> kCcdfOneIn{10, 100, 1000, 10000};
+
+/// The middle of the top bin may lie above the peak.
+double level_db(const Measured& measured, std::size_t input, std::uint64_t one_in) {
+  return decibels(std::min(measured.profiles[input].histogram.level_exceeded(one_in),
+                           measured.inputs[input].power.peak_power));
+}
+
+std::optional<double> seconds(const Measured& measured, std::uint64_t samples) {
+  const auto& rate = measured.description.tuning.rate;
+  return rate ? std::optional(static_cast<double>(samples) / *rate) : std::nullopt;
+}
+
+bool can_clip(const io::Description& description) { return std::isfinite(description.clip.high); }
+
+std::string time_text(double time) {
+  return time >= 1 ? fmt::format("{:.3f} s", time) : with_prefix(time, "s");
+}
+
+void print_row(std::string_view label, std::string_view text) { fmt::print("  {:<15}{}\n", label, text); }
+
+void print_description(const Measured& measured) {
+  const io::Description& description = measured.description;
+  fmt::print("{}\n", printable(measured.name));
+  print_row("format",
+            fmt::format("{} ({}), zero {}, full scale {}", description.format.name(), description.container,
+                        description.scaling.zero, description.scaling.full_scale));
+  if (description.tuning.frequency)
+    print_row("frequency", with_prefix(*description.tuning.frequency, "Hz", true));
+  const auto duration = seconds(measured, measured.frames);
+  print_row("duration", duration
+                            ? fmt::format("{} at {}{}", time_text(*duration),
+                                          with_prefix(*description.tuning.rate, "S/s", true),
+                                          description.rate_is_from_name ? " (rate from the file name)" : "")
+                            : "unknown (give --rate)");
+}
+
+void print_input(const Measured& measured, std::size_t input, bool ccdf) {
+  const io::Description& description = measured.description;
+  const SignalStats& stats = measured.inputs[input];
+  const std::uint64_t samples = measured.frames - stats.non_finite;
+  print_row("samples", grouped(samples) + (stats.non_finite > 0 ? fmt::format(", and {} non-finite left out",
+                                                                              grouped(stats.non_finite))
+                                                                : ""));
+  if (samples == 0) return;
+
+  const bool silent = stats.power.peak_power == 0;
+  const auto unless_silent = [&](const std::string& text) { return silent ? "none (silence)" : text; };
+  print_row("mean power", unless_silent(fmt::format("{:.3f} dBFS", stats.power.mean_power_db())));
+  print_row("peak power", unless_silent(fmt::format("{:.3f} dBFS", stats.power.peak_power_db())));
+  print_row("PAPR", unless_silent(fmt::format("{:.3f} dB", stats.power.papr_db())));
+  print_row("mean-to-peak", unless_silent(fmt::format("{:#.5g}", stats.mean_to_peak)));
+  const auto peak_time = seconds(measured, stats.power.peak_index);
+  print_row("peak position",
+            "sample " + grouped(stats.power.peak_index) + (peak_time ? ", at " + time_text(*peak_time) : ""));
+  print_row("DC offset",
+            description.format.complex
+                ? fmt::format("I {:+.4g}, Q {:+.4g}", stats.dc_offset.real(), stats.dc_offset.imag())
+                : fmt::format("{:+.4g}", stats.dc_offset.real()));
+  const double clipped_percent = 100 * static_cast<double>(stats.clipped) / static_cast<double>(samples);
+  print_row("clipped", can_clip(description)
+                           ? fmt::format("{} ({:.3g}%) reach {} or {}", grouped(stats.clipped), clipped_percent,
+                                         description.clip.low, description.clip.high)
+                           : "not counted for floats without --full-scale");
+  if (!ccdf || silent) return;
+  for (const std::uint64_t one_in : kCcdfOneIn) {
+    const double level = level_db(measured, input, one_in);
+    print_row(fmt::format("CCDF {:g}%", 100.0 / static_cast<double>(one_in)),
+              std::isinf(level) ? "zero power"
+                                : fmt::format("{:.2f} dBFS, {:+.2f} dB from the mean", level,
+                                              level - stats.power.mean_power_db()));
+  }
+}
+
+Json input_json(const Measured& measured, std::size_t input, bool ccdf) {
+  const SignalStats& stats = measured.inputs[input];
+  const std::uint64_t samples = measured.frames - stats.non_finite;
+  Json json{{"samples", samples},
+            {"duration_s", or_null(seconds(measured, measured.frames))},
+            {"mean_power_db", stats.power.mean_power_db()},
+            {"peak_power_db", stats.power.peak_power_db()},
+            {"papr_db", stats.power.papr_db()},
+            {"mean_to_peak", stats.mean_to_peak},
+            {"peak_index", samples > 0 ? Json(stats.power.peak_index) : Json()},
+            {"dc_offset", Json::array({stats.dc_offset.real(), stats.dc_offset.imag()})},
+            {"clipped", can_clip(measured.description) ? Json(stats.clipped) : Json()},
+            {"non_finite", stats.non_finite}};
+  if (!ccdf) return json;
+  for (const std::uint64_t one_in : kCcdfOneIn) {
+    const double level = level_db(measured, input, one_in);
+    json["ccdf"].push_back({{"probability", 1 / static_cast<double>(one_in)},
+                            {"power_db", level},
+                            {"above_mean_db", level - stats.power.mean_power_db()}});
+  }
+  return json;
+}
+
+}  // namespace
+
+void print_stats_text(const Measured& measured, bool ccdf) {
+  print_description(measured);
+  for (std::size_t input = 0; input < measured.inputs.size(); ++input) {
+    if (measured.inputs.size() > 1) fmt::print(" input {}\n", input);
+    print_input(measured, input, ccdf);
+  }
+}
+
+void print_stats_json(const Measured& measured, bool ccdf, const io::Warnings& warnings) {
+  const io::Description& description = measured.description;
+  Json json{{"file", measured.name},
+            {"format", description.format.name()},
+            {"container", description.container},
+            {"zero", description.scaling.zero},
+            {"full_scale", description.scaling.full_scale},
+            {"sample_rate", or_null(description.tuning.rate)},
+            {"frequency", or_null(description.tuning.frequency)},
+            {"interrupted", measured.interrupted},
+            {"warnings", warnings}};
+  for (std::size_t input = 0; input < measured.inputs.size(); ++input)
+    json["inputs"].push_back(input_json(measured, input, ccdf));
+  print_json(json);
+}
+
+}  // namespace argand::cli

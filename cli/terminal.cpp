@@ -1,0 +1,85 @@
+#include "terminal.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <system_error>
+
+namespace argand::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* kClearLine = "\r\x1b[K";
+
+std::atomic<bool> interrupted{false};
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  // {:?} also escapes quotes and backslashes, which are fine as they are.
+  const std::string quoted = fmt::format("{:?}", text);
+  std::string result;
+  for (std::size_t i = 1; i + 1 < quoted.size(); ++i) {
+    if (quoted[i] == '\\' && (quoted[i + 1] == '"' || quoted[i + 1] == '\\')) ++i;
+    result += quoted[i];
+  }
+  return result;
+}
+
+std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+
+std::string with_prefix(double value, std::string_view unit, bool precise) {
+  constexpr std::array<std::string_view, 8> kPrefixes{"n", "µ", "m", "", "k", "M", "G", "T"};
+  const double power = value == 0 ? 0 : std::clamp(std::floor(std::log10(std::abs(value)) / 3), -3.0, 4.0);
+  return fmt::format("{:.{}g} {}{}", value / std::pow(1000, power), precise ? 10 : 4,
+                     kPrefixes.at(static_cast<std::size_t>(power + 3)), unit);
+}
+
+void print_error(std::string_view message) noexcept {
+  std::fprintf(stderr, "argand: %s\n", printable(message).c_str());
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "standard output can't be written");
+}
+
+const std::atomic<bool>& catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  return interrupted;
+}
+
+Progress::Progress(std::string_view label, std::optional<std::uint64_t> total, std::string_view unit)
+    : label_(printable(label)),
+      total_(total),
+      unit_(unit),
+      on_terminal_(isatty(STDERR_FILENO) != 0),
+      next_update_(std::chrono::steady_clock::now() + 500ms) {}
+
+Progress::~Progress() {
+  if (shown_) std::fputs(kClearLine, stderr);
+}
+
+void Progress::update(std::uint64_t done) {
+  if (!on_terminal_ || std::chrono::steady_clock::now() < next_update_) return;
+  next_update_ = std::chrono::steady_clock::now() + 100ms;
+  const std::string share =
+      total_ > 0 ? fmt::format("{}%", std::min<std::uint64_t>(done * 100 / *total_, 100)) : "Ctrl-C to finish";
+  winsize window{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+  // A line that wrapped could not be cleared.
+  const std::string line = fmt::format("{} {} ({})  {}", grouped(done), unit_, share, label_);
+  fmt::print(stderr, "{}{:.{}}", kClearLine, line, window.ws_col > 1 ? window.ws_col - 1 : 79);
+  shown_ = true;
+}
+
+}  // namespace argand::cli

@@ -1,0 +1,52 @@
+// Messages, progress and Ctrl-C.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace argand::cli {
+
+/// `text` with control characters and invalid UTF-8 escaped, so that it stays on one line and is only text.
+std::string printable(std::string_view text);
+
+/// Such as "1,234,567".
+std::string grouped(std::uint64_t count);
+
+/// Four digits and an SI prefix, such as "433.9 MHz", or all the digits that matter if `precise`.
+std::string with_prefix(double value, std::string_view unit, bool precise = false);
+
+/// One line on standard error, after the program's name.
+void print_error(std::string_view message) noexcept;
+
+/// @throws std::system_error if standard output can't be written.
+void flush_output();
+
+/// From now on, the first Ctrl-C or SIGTERM only sets the flag; a second ends the program.
+const std::atomic<bool>& catch_interrupts();
+
+/// A line on standard error that appears once work has taken a while, if that is a terminal.
+class Progress {
+ public:
+  Progress(std::string_view label, std::optional<std::uint64_t> total, std::string_view unit);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void update(std::uint64_t done);
+
+ private:
+  std::string label_;
+  std::optional<std::uint64_t> total_;
+  std::string_view unit_;
+  bool on_terminal_;
+  bool shown_ = false;
+  std::chrono::steady_clock::time_point next_update_;
+};
+
+}  // namespace argand::cli

@@ -1,0 +1,70 @@
+#include "io/file_name.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <set>
+#include <string>
+
+namespace argand::io {
+namespace {
+
+struct Quantity {
+  double value;
+  char prefix;       ///< 'k', 'm' for mega, 'g', or 0.
+  std::string unit;  ///< In lower case.
+
+  [[nodiscard]] bool is_in_samples() const { return unit == "sps" || unit == "s/s"; }
+};
+
+std::optional<Quantity> parse_quantity(std::string_view text) {
+  Quantity quantity{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), quantity.value);
+  if (error != std::errc{}) return std::nullopt;
+  quantity.unit = lower_case({end, text.data() + text.size()});
+  quantity.unit.erase(0, quantity.unit.find_first_not_of(' '));
+  if (const auto power = std::string_view("kmg").find(quantity.unit[0]); power != std::string_view::npos) {
+    quantity.prefix = quantity.unit[0];
+    quantity.value *= std::pow(1000, power + 1);
+    quantity.unit.erase(0, 1);
+  }
+  if (!(quantity.value > 0) || !std::isfinite(quantity.value)) return std::nullopt;
+  return quantity;
+}
+
+std::optional<double> only(const std::set<double>& values) {
+  return values.size() == 1 ? std::optional(*values.begin()) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Format> format_from_name(const std::filesystem::path& path) {
+  const std::string extension = path.extension().string();
+  return extension.empty() ? std::nullopt : parse_format(extension.substr(1));
+}
+
+Tuning tuning_from_name(const std::filesystem::path& path) {
+  const std::string stem = path.stem().string();
+  std::set<double> rates;
+  std::set<double> frequencies;
+  for (std::size_t start = 0; start < stem.size();) {
+    const std::size_t end = std::min(stem.find_first_of("_- ", start), stem.size());
+    const auto quantity = parse_quantity(std::string_view(stem).substr(start, end - start));
+    if (quantity) {
+      const bool bare = quantity->unit.empty();
+      if (quantity->is_in_samples() || (bare && quantity->prefix == 'k')) rates.insert(quantity->value);
+      if (quantity->unit == "hz" || (bare && stem[end - 1] == 'M')) frequencies.insert(quantity->value);
+    }
+    start = end + 1;
+  }
+  return {only(rates), only(frequencies)};
+}
+
+std::optional<double> parse_rate(std::string_view text) {
+  const auto quantity = parse_quantity(text);
+  if (!quantity || !(quantity->unit.empty() || quantity->unit == "hz" || quantity->is_in_samples()))
+    return std::nullopt;
+  return quantity->value;
+}
+
+}  // namespace argand::io

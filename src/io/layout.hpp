@@ -1,0 +1,70 @@
+// What a container's header says: the kind of samples, and where they lie.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "io/byte_source.hpp"
+#include "io/file_name.hpp"
+#include "io/format.hpp"
+
+namespace argand::io {
+
+inline constexpr std::size_t kMostInputs = 16384;
+
+using Warnings = std::vector<std::string>;
+
+/// A stretch of sample bytes. Runs follow each other without regard for where a sample ends.
+struct Run {
+  static constexpr std::uint64_t kToEnd = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t offset = 0;
+  std::uint64_t length = kToEnd;
+};
+
+/// Gives the next run once the last has been read. It is lazy because a file may have millions.
+using NextRun = std::function<std::optional<Run>(ByteSource&, Warnings&)>;
+
+inline NextRun these_runs(std::vector<Run> runs) {
+  return [runs = std::move(runs), next = std::size_t{0}](ByteSource&, Warnings&) mutable {
+    return next < runs.size() ? std::optional(runs[next++]) : std::nullopt;
+  };
+}
+
+struct Layout {
+  std::string_view container;  ///< "raw", "SigMF", "WAV" or "npy".
+  Format format;
+  std::size_t inputs = 1;
+  Tuning tuning{};
+  NextRun next_run{};
+  /// Set if the inputs follow each other whole, in one run, instead of being interleaved.
+  std::optional<std::uint64_t> samples_per_plane{};
+};
+
+/// What the user has said, which settles a header that can be read in two ways.
+struct Hints {
+  std::optional<Format> format;
+  std::optional<std::size_t> inputs;
+};
+
+/// An unsigned little-endian number of up to eight bytes.
+inline std::uint64_t little_endian(std::string_view bytes) {
+  std::uint64_t value = 0;
+  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte)
+    value = value << 8 | static_cast<unsigned char>(*byte);
+  return value;
+}
+
+bool is_wav(std::string_view start);
+Layout read_wav_header(ByteSource& source, const Hints& hints);
+
+bool is_npy(std::string_view start);
+Layout read_npy_header(ByteSource& source, const Hints& hints);
+
+}  // namespace argand::io

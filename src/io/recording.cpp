@@ -1,0 +1,152 @@
+#include "io/recording.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "argand/convert.hpp"
+#include "io/error.hpp"
+
+namespace argand::io {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// A converter with fewer bits than its container, such as 12 in 16, clips at the full scale that it is given.
+ClipLevels clip_levels(Format format, Scaling scaling, bool full_scale_given) {
+  const ClipLevels range = format.range();
+  if (!full_scale_given) return range;
+  const ClipLevels at_full_scale{scaling.zero - scaling.full_scale, scaling.zero + scaling.full_scale};
+  const ClipLevels levels = format.is_floating()
+                                ? at_full_scale
+                                : ClipLevels{std::max(range.low, std::ceil(at_full_scale.low)),
+                                             std::min(range.high, std::ceil(at_full_scale.high) - 1)};
+  const bool spans_type =
+      !format.is_floating() && scaling.full_scale >= format.default_scaling().full_scale - 1;
+  return spans_type || !(levels.low + (format.is_floating() ? 0 : 1) < levels.high) ? range : levels;
+}
+
+Description describe(const Layout& layout, const Options& options) {
+  const Hints& hints = options.hints;
+  if (hints.format && *hints.format != layout.format) {
+    fail("its {} header says {}, but --format says {}", layout.container, layout.format.name(),
+         hints.format->name());
+  }
+  if (hints.inputs && *hints.inputs != layout.inputs) {
+    fail("its {} header gives {} input{}, but --inputs says {}", layout.container, layout.inputs,
+         layout.inputs == 1 ? "" : "s", *hints.inputs);
+  }
+  if (layout.inputs > kMostInputs) fail("it has {} inputs, and the limit is {}", layout.inputs, kMostInputs);
+  const Scaling usual = layout.format.default_scaling();
+  const Scaling scaling{options.zero.value_or(usual.zero), options.full_scale.value_or(usual.full_scale)};
+  return {layout.container,
+          layout.format,
+          layout.inputs,
+          scaling,
+          clip_levels(layout.format, scaling, options.full_scale.has_value()),
+          {options.rate ? options.rate : layout.tuning.rate, layout.tuning.frequency},
+          !options.rate && layout.tuning.rate && layout.container == "raw"};
+}
+
+template <class Word>
+void swap_words(std::span<std::byte> bytes) {
+  const std::span words(reinterpret_cast<Word*>(bytes.data()), bytes.size() / sizeof(Word));
+  byte_swap(words, words);
+}
+
+}  // namespace
+
+Recording::Recording(const Location& location, const Options& options)
+    : contents_(open_contents(location, options)),
+      description_(describe(contents_.layout, options)),
+      stop_(options.stop) {
+  ByteSource& source = *contents_.source;
+  run_ = contents_.layout.next_run(source, warnings_);
+  const auto size = source.size();
+  if (size && run_) expected_frames_ = (*size - std::min(*size, run_->offset)) / description_.frame_bytes();
+  if (!contents_.layout.samples_per_plane) return;
+  if (!source.is_seekable()) fail("its inputs lie one after the other, which can't be read from a pipe");
+  if (expected_frames_ < contents_.layout.samples_per_plane)
+    fail("the file is shorter than its header says, so its last inputs are incomplete");
+}
+
+Block Recording::read(std::span<std::byte> buffer) {
+  buffer = buffer.first(buffer.size() - buffer.size() % description_.frame_bytes());
+  const auto& planes = contents_.layout.samples_per_plane;
+  const Block block = planes ? read_planes(buffer, *planes) : read_interleaved(buffer);
+  if (description_.format.big_endian) {
+    const auto bytes = buffer.first(block.frames * description_.frame_bytes());
+    if (description_.format.bits == 16) swap_words<std::uint16_t>(bytes);
+    if (description_.format.bits == 32) swap_words<std::uint32_t>(bytes);
+    if (description_.format.bits == 64) swap_words<std::uint64_t>(bytes);
+  }
+  return block;
+}
+
+Block Recording::claim(std::size_t frames) {
+  const Block block{blocks_, frames_, frames};
+  blocks_ += frames > 0 ? 1 : 0;
+  frames_ += frames;
+  return block;
+}
+
+Block Recording::read_interleaved(std::span<std::byte> buffer) {
+  ByteSource& source = *contents_.source;
+  std::unique_lock lock(mutex_);
+  std::span<std::byte> rest = buffer;
+  std::span<std::byte> put_off;  // The read that fills the buffer can wait until the lock is released.
+  std::uint64_t put_off_offset = 0;
+  while (!rest.empty() && run_ && !is_stopped()) {
+    if (run_->length == 0) {
+      run_ = contents_.layout.next_run(source, warnings_);
+      continue;
+    }
+    const auto piece = rest.first(std::min<std::uint64_t>(rest.size(), run_->length));
+    const bool can_wait =
+        source.is_seekable() && piece.size() == rest.size() && run_->offset + piece.size() <= source.size();
+    if (can_wait) {
+      put_off = piece;
+      put_off_offset = run_->offset;
+    }
+    const std::size_t count = can_wait ? piece.size() : source.read(run_->offset, piece);
+    rest = rest.subspan(count);
+    run_->offset += count;
+    if (run_->length != Run::kToEnd) run_->length -= count;
+    if (count == piece.size()) continue;
+    if (run_->length != Run::kToEnd && !is_stopped()) {
+      warnings_.push_back(fmt::format("the {} header promises {} more bytes than there are",
+                                      description_.container, run_->length));
+    }
+    run_.reset();
+  }
+
+  const std::size_t filled = buffer.size() - rest.size();
+  if (const std::size_t stray = filled % description_.frame_bytes(); stray > 0 && !is_stopped()) {
+    warnings_.push_back(fmt::format("ignored the last {} byte{}, only part of a sample{}", stray,
+                                    stray == 1 ? "" : "s", description_.inputs > 1 ? " of every input" : ""));
+  }
+  Block block = claim(filled / description_.frame_bytes());
+  lock.unlock();
+  if (!put_off.empty()) source.read(put_off_offset, put_off);
+  block.data = buffer.data();
+  block.input_stride = description_.format.bytes();
+  block.time_stride = description_.frame_bytes();
+  return block;
+}
+
+Block Recording::read_planes(std::span<std::byte> buffer, std::uint64_t samples_per_plane) {
+  std::unique_lock lock(mutex_);
+  Block block = claim(
+      is_stopped() ? 0 : std::min(buffer.size() / description_.frame_bytes(), samples_per_plane - frames_));
+  lock.unlock();
+  block.data = buffer.data();
+  block.time_stride = description_.format.bytes();
+  block.input_stride = block.frames * block.time_stride;
+  for (std::size_t input = 0; input < description_.inputs; ++input) {
+    contents_.source->read(run_->offset + (input * samples_per_plane + block.first_frame) * block.time_stride,
+                           buffer.subspan(input * block.input_stride, block.input_stride));
+  }
+  return block;
+}
+
+}  // namespace argand::io

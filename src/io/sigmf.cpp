@@ -1,0 +1,201 @@
+#include "io/sigmf.hpp"
+
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "io/error.hpp"
+
+namespace argand::io {
+namespace {
+
+using Json = nlohmann::json;
+using Fields = std::map<std::string, Json, std::less<>>;
+
+constexpr std::size_t kLargestMetadata = std::size_t{64} << 20;
+constexpr std::size_t kDeepestNesting = 64;
+constexpr double kLargestCount = 0x1p53;
+
+constexpr std::string_view kWantedKeys[] = {
+    "core:datatype", "core:num_channels",   "core:sample_rate",  "core:dataset",      "core:metadata_only",
+    "core:offset",   "core:trailing_bytes", "core:sample_start", "core:header_bytes", "core:frequency"};
+
+const Json* find(const Fields& fields, std::string_view key) {
+  const auto field = fields.find(key);
+  return field == fields.end() || field->second.is_null() ? nullptr : &field->second;
+}
+
+std::optional<std::string> text_at(const Fields& fields, std::string_view key) {
+  const Json* value = find(fields, key);
+  if (value == nullptr) return std::nullopt;
+  if (!value->is_string()) fail("SigMF's {} must be a string", key);
+  return value->get<std::string>();
+}
+
+std::optional<double> number_at(const Fields& fields, std::string_view key) {
+  const Json* value = find(fields, key);
+  if (value == nullptr) return std::nullopt;
+  if (!value->is_number()) fail("SigMF's {} must be a number, not a JSON {}", key, value->type_name());
+  return value->get<double>();
+}
+
+std::optional<std::uint64_t> count_at(const Fields& fields, std::string_view key) {
+  const auto number = number_at(fields, key);
+  if (!number) return std::nullopt;
+  if (*number < 0 || *number > kLargestCount || *number != std::floor(*number)) {
+    fail("SigMF's {} must be a whole number from 0 to 2^53, not {}", key, *number);
+  }
+  return static_cast<std::uint64_t>(*number);
+}
+
+/// Keeps the wanted fields as the parser passes them, so that annotations take no memory.
+class Collector final : public nlohmann::json_sax<Json> {
+ public:
+  Fields global;
+  std::vector<SigmfMetadata::Header> headers;
+  std::optional<double> frequency;
+
+  bool null() override { return value(nullptr); }
+  bool boolean(bool x) override { return value(x); }
+  bool number_integer(number_integer_t x) override { return value(x); }
+  bool number_unsigned(number_unsigned_t x) override { return value(x); }
+  bool number_float(number_float_t x, const string_t& /*text*/) override { return value(x); }
+  bool string(string_t& x) override { return value(std::move(x)); }
+  bool binary(binary_t& /*x*/) override { return true; }
+  bool start_object(std::size_t /*size*/) override { return enter(Json::value_t::object); }
+  bool start_array(std::size_t /*size*/) override { return enter(Json::value_t::array); }
+  bool end_object() override { return leave(); }
+  bool end_array() override { return leave(); }
+
+  bool key(string_t& name) override {
+    (depth_ == 1 ? section_ : key_) = name;
+    return true;
+  }
+
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
+    std::string_view cause = error.what();
+    cause.remove_prefix(cause.find(' ') + 1);
+    fail("the SigMF metadata is not valid JSON in UTF-8: {}",
+         cause.substr(0, cause.find("; last read")).substr(0, 200));
+  }
+
+ private:
+  template <class Value>
+  bool value(Value&& x) {
+    Fields* fields = section_ == "global" && depth_ == 2 ? &global : in_capture() ? &capture_ : nullptr;
+    if (fields != nullptr &&
+        std::find(std::begin(kWantedKeys), std::end(kWantedKeys), key_) != std::end(kWantedKeys)) {
+      (*fields)[key_] = std::forward<Value>(x);
+    }
+    return true;
+  }
+
+  bool enter(Json::value_t kind) {
+    if (depth_ == 1 && section_ == "captures" && kind != Json::value_t::array)
+      fail("SigMF's captures must be an array");
+    value(kind);
+    if (++depth_ > kDeepestNesting)
+      fail("the SigMF metadata nests deeper than the limit of {}", kDeepestNesting);
+    key_.clear();
+    return true;
+  }
+
+  bool leave() {
+    if (in_capture()) {
+      if (!frequency) frequency = number_at(capture_, "core:frequency");
+      const std::uint64_t bytes = count_at(capture_, "core:header_bytes").value_or(0);
+      if (bytes > 0) headers.push_back({count_at(capture_, "core:sample_start").value_or(0), bytes});
+      capture_.clear();
+    }
+    --depth_;
+    return true;
+  }
+
+  [[nodiscard]] bool in_capture() const { return section_ == "captures" && depth_ == 3; }
+
+  std::size_t depth_ = 0;
+  std::string section_;
+  std::string key_;
+  Fields capture_;
+};
+
+std::string read_whole(ByteSource& source) {
+  constexpr std::size_t kPiece = 1 << 16;
+  std::string text;
+  for (bool more = true; more;) {
+    if (source.size() > kLargestMetadata || text.size() > kLargestMetadata)
+      fail("the SigMF metadata is larger than the limit of 64 MiB");
+    text.reserve(source.size().value_or(0));
+    const std::string piece = source.read_text(text.size(), kPiece);
+    text += piece;
+    more = !piece.empty();
+  }
+  return text;
+}
+
+}  // namespace
+
+SigmfMetadata read_sigmf_metadata(ByteSource& source) {
+  Collector collector;
+  Json::sax_parse(read_whole(source), &collector);
+  const Fields& global = collector.global;
+
+  const auto datatype = text_at(global, "core:datatype");
+  if (!datatype) fail("the SigMF metadata has no core:datatype in its global object");
+  const auto format = parse_format(*datatype);
+  if (!format) fail("SigMF's core:datatype {:?} is not a known sample type", datatype->substr(0, 40));
+
+  SigmfMetadata metadata{*format,
+                         count_at(global, "core:num_channels").value_or(1),
+                         {number_at(global, "core:sample_rate"), collector.frequency},
+                         text_at(global, "core:dataset"),
+                         std::move(collector.headers),
+                         count_at(global, "core:trailing_bytes").value_or(0)};
+  if (metadata.inputs == 0 || metadata.inputs > kMostInputs)
+    fail("SigMF's core:num_channels must be from 1 to the limit of {}", kMostInputs);
+  if (metadata.tuning.rate && *metadata.tuning.rate <= 0) fail("SigMF's core:sample_rate must be positive");
+  if (const Json* only = find(global, "core:metadata_only");
+      only != nullptr && *only == true && !metadata.dataset) {
+    fail("the SigMF recording is metadata only, and has no samples");
+  }
+  if (metadata.dataset && (metadata.dataset->empty() ||
+                           metadata.dataset->find_first_of(std::string_view("/\0", 2)) != std::string::npos)) {
+    fail("SigMF's core:dataset must be the bare name of a file beside the metadata");
+  }
+
+  // Sample indices count from core:offset, although some writers count from the start of the file.
+  const std::uint64_t offset = count_at(global, "core:offset").value_or(0);
+  if (!metadata.headers.empty() && metadata.headers.front().sample_start >= offset) {
+    for (auto& header : metadata.headers) header.sample_start -= std::min(offset, header.sample_start);
+  }
+  return metadata;
+}
+
+Layout SigmfMetadata::layout(std::optional<std::uint64_t> dataset_size) const {
+  if (trailing_bytes > 0 && !(trailing_bytes <= dataset_size))
+    fail("SigMF's core:trailing_bytes is more than the dataset is known to hold");
+  const std::uint64_t end = dataset_size ? *dataset_size - trailing_bytes : Run::kToEnd / 4;
+  const std::uint64_t frame = format.bytes() * inputs;
+  std::vector<Run> runs;
+  std::uint64_t offset = 0;
+  std::uint64_t sample = 0;
+  for (const Header& header : headers) {
+    if (header.sample_start < sample) fail("SigMF's captures are not in the order of their core:sample_start");
+    // A dataset that was cut short still has every sample before the cut.
+    if (header.sample_start - sample > (end - offset) / frame) break;
+    runs.push_back({offset, (header.sample_start - sample) * frame});
+    offset = std::min(end, offset + runs.back().length + header.bytes);
+    sample = header.sample_start;
+  }
+  const bool cut_short = runs.size() < headers.size();
+  runs.push_back({offset, dataset_size ? end - offset : Run::kToEnd});
+  NextRun next = [runs = these_runs(std::move(runs)), warn = cut_short](ByteSource& source,
+                                                                        Warnings& warnings) mutable {
+    if (std::exchange(warn, false)) warnings.emplace_back("the dataset ends before its last capture starts");
+    return runs(source, warnings);
+  };
+  return {"SigMF", format, inputs, tuning, std::move(next)};
+}
+
+}  // namespace argand::io

@@ -1,0 +1,179 @@
+// WAV and RF64. No length field is trusted, since recorders crash and files outgrow 32 bits.
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "io/error.hpp"
+#include "io/layout.hpp"
+
+namespace argand::io {
+namespace {
+
+constexpr std::uint64_t kChunkHeaderBytes = 8;
+constexpr std::uint64_t kLengthWraps = std::uint64_t{1} << 32;
+constexpr std::size_t kMostChunksInARow = 65536;
+
+constexpr std::array<std::string_view, 16> kKnownChunks{"data", "fmt ", "fact", "LIST", "auxi", "kiwi",
+                                                        "JUNK", "PAD ", "bext", "cue ", "id3 ", "ID3 ",
+                                                        "iXML", "PEAK", "smpl", "_PMX"};
+
+struct Chunk {
+  std::string id;
+  std::uint64_t body;
+  std::uint64_t length;
+
+  [[nodiscard]] std::uint64_t end() const { return body + length; }
+  [[nodiscard]] std::uint64_t padded_end() const { return end() + length % 2; }
+};
+
+std::optional<Chunk> parse_chunk(std::string_view header, std::uint64_t offset) {
+  if (header.size() < kChunkHeaderBytes) return std::nullopt;
+  return Chunk{std::string(header.substr(0, 4)), offset + kChunkHeaderBytes, little_endian(header.substr(4))};
+}
+
+bool is_name(std::string_view id) {
+  return std::all_of(id.begin(), id.end(),
+                     [](unsigned char c) { return std::isalnum(c) != 0 || c == ' ' || c == '_'; });
+}
+
+/// The name may be cut short by the end of the file.
+bool is_known(std::string_view id) {
+  return std::any_of(kKnownChunks.begin(), kKnownChunks.end(),
+                     [&](auto known) { return known.starts_with(id); });
+}
+
+/// Whether a chunk or the end of the file is at `offset`, and not more samples. Samples can look like a name,
+/// so unknown chunks must lead to a known one or exactly to the end.
+bool is_boundary(ByteSource& source, std::uint64_t offset) {
+  for (int unknown = 0; unknown < 16; ++unknown) {
+    const std::string header = source.peek_text(offset, kChunkHeaderBytes);
+    if (is_known(header.substr(0, 4))) return true;
+    const auto chunk = parse_chunk(header, offset);
+    if (!chunk || !is_name(chunk->id) || source.peek_text(chunk->end() - 1, 1).empty()) return false;
+    offset = chunk->padded_end();
+  }
+  return false;
+}
+
+class DataChunks {
+ public:
+  explicit DataChunks(Chunk first) : data_(std::move(first)) {}
+
+  std::optional<Run> operator()(ByteSource& source, Warnings& warnings) {
+    if (!std::exchange(started_, true)) return Run{data_.body, data_.length};
+    if (finished_) return std::nullopt;
+    // Some writers leave out the byte that pads an odd length.
+    for (const std::uint64_t offset : {data_.padded_end(), data_.end()}) {
+      if (is_boundary(source, offset)) return next_data(source, offset, warnings);
+    }
+    finished_ = true;
+    warnings.push_back(
+        fmt::format("the WAV header's data length of {} bytes is too short; the samples after it were read too",
+                    data_.length));
+    for (std::uint64_t more = kLengthWraps; source.is_seekable() && data_.end() + more <= source.size();
+         more += kLengthWraps) {
+      if (is_boundary(source, data_.padded_end() + more)) return Run{data_.end(), more};
+    }
+    return Run{data_.end()};
+  }
+
+ private:
+  std::optional<Run> next_data(ByteSource& source, std::uint64_t offset, Warnings& warnings) {
+    for (std::size_t count = 0; count < kMostChunksInARow; ++count) {
+      const std::string header = source.read_text(offset, kChunkHeaderBytes);
+      const auto chunk = parse_chunk(header, offset);
+      if (!chunk || !is_name(chunk->id)) {
+        if (!header.empty())
+          warnings.push_back(fmt::format("ignored what follows byte {}, which is no WAV chunk", offset));
+        finished_ = true;
+        return std::nullopt;
+      }
+      if (chunk->id == "data") {
+        data_ = *chunk;
+        return Run{data_.body, data_.length};
+      }
+      offset = chunk->padded_end();
+    }
+    fail("the WAV file has more than the limit of {} chunks between samples", kMostChunksInARow);
+  }
+
+  Chunk data_;
+  bool started_ = false;
+  bool finished_ = false;
+};
+
+Layout parse_fmt(std::string_view body, const Hints& hints) {
+  constexpr std::uint64_t kInteger = 1;
+  constexpr std::uint64_t kFloat = 3;
+  constexpr std::uint64_t kExtensible = 0xFFFE;
+  const auto field = [&](std::size_t offset, std::size_t size) {
+    if (body.size() < offset + size) fail("the WAV fmt chunk is too short");
+    return little_endian(body.substr(offset, size));
+  };
+  const std::uint64_t encoding = field(0, 2) == kExtensible ? field(24, 2) : field(0, 2);
+  const std::size_t channels = field(2, 2);
+  if (encoding != kInteger && encoding != kFloat)
+    fail("WAV encoding {:#06x} is neither PCM nor float", encoding);
+  if (channels == 0) fail("the WAV header says that there are no channels");
+
+  // Samples of fewer bits than their bytes hold are aligned to the top, so they scale like the full width.
+  Format format{.bits = (field(14, 2) + 7) / 8 * 8};
+  if (encoding == kInteger)
+    format.number = format.bits == 8 ? Format::Number::unsigned_integer : Format::Number::signed_integer;
+  if (!format.is_supported())
+    fail("{}-bit {} WAV samples are not supported", field(14, 2), encoding == kFloat ? "float" : "PCM");
+  if (field(12, 2) != channels * format.part_bytes()) {
+    fail("the WAV block size of {} bytes doesn't fit {} channels of {} bits", field(12, 2), channels,
+         field(14, 2));
+  }
+
+  if (channels % 2 == 1) {
+    format.complex = false;
+  } else if (hints.format) {
+    format.complex = hints.format->complex;
+  } else if (hints.inputs) {
+    format.complex = hints.inputs != channels;
+  } else if (channels > 2) {
+    fail("its {0} WAV channels may be I/Q pairs or real signals; say --inputs {1} or --inputs {0}", channels,
+         channels / 2);
+  }
+  Layout layout{"WAV", format, format.complex ? channels / 2 : channels};
+  if (field(4, 4) != 0) layout.tuning.rate = static_cast<double>(field(4, 4));
+  return layout;
+}
+
+}  // namespace
+
+bool is_wav(std::string_view start) {
+  const std::string_view id = start.substr(0, 4);
+  return (id == "RIFF" || id == "RF64" || id == "BW64" || id == "RIFX") && start.size() >= 12 &&
+         start.substr(8, 4) == "WAVE";
+}
+
+Layout read_wav_header(ByteSource& source, const Hints& hints) {
+  if (source.read_text(0, 4) == "RIFX") fail("big-endian WAV (RIFX) is not supported");
+  std::optional<Layout> layout;
+  std::optional<std::uint64_t> long_length;
+  std::uint64_t offset = 12;
+  for (std::size_t count = 0; count < kMostChunksInARow; ++count) {
+    auto chunk = parse_chunk(source.read_text(offset, kChunkHeaderBytes), offset);
+    if (!chunk) fail("the WAV file ends before its {} chunk", layout ? "data" : "fmt");
+    const auto body = [&] { return source.read_text(chunk->body, std::min<std::uint64_t>(chunk->length, 40)); };
+    if (chunk->id == "fmt ") layout = parse_fmt(body(), hints);
+    if (chunk->id == "ds64") {
+      const std::string lengths = body();
+      if (lengths.size() < 16) fail("the RF64 ds64 chunk is too short");
+      long_length = std::min(little_endian(lengths.substr(8, 8)), Run::kToEnd / 4);
+    }
+    if (chunk->id == "data") {
+      if (!layout) fail("the WAV file has no fmt chunk before its data");
+      if (chunk->length == kLengthWraps - 1) chunk->length = long_length.value_or(chunk->length);
+      layout->next_run = DataChunks(*chunk);
+      return *layout;
+    }
+    offset = chunk->padded_end();
+  }
+  fail("the WAV file has more than the limit of {} chunks before its samples", kMostChunksInARow);
+}
+
+}  // namespace argand::io
