@@ -18,8 +18,10 @@ namespace argand {
 /// `out` may be `x` or `y`. Each part is correctly rounded.
 void add(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
 void add(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
-void add(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out, Execution how = {});
-void add(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out, Execution how = {});
+void add(const SplitSpan<const float>& x, const SplitSpan<const float>& y, const SplitSpan<float>& out,
+         Execution how = {});
+void add(const SplitSpan<const double>& x, const SplitSpan<const double>& y, const SplitSpan<double>& out,
+         Execution how = {});
 
 /// Subtracts each sample of `y` from the matching sample of `x`.
 ///
@@ -28,8 +30,10 @@ void add(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double>
 /// `out` may be `x` or `y`. Each part is correctly rounded.
 void subtract(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
 void subtract(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
-void subtract(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out, Execution how = {});
-void subtract(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out, Execution how = {});
+void subtract(const SplitSpan<const float>& x, const SplitSpan<const float>& y, const SplitSpan<float>& out,
+              Execution how = {});
+void subtract(const SplitSpan<const double>& x, const SplitSpan<const double>& y, const SplitSpan<double>& out,
+              Execution how = {});
 
 /// Multiplies matching samples.
 ///
@@ -38,8 +42,10 @@ void subtract(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<do
 /// `out` may be `x` or `y`. Each part is within 2 eps * |x[i]| * |y[i]| of the exact product.
 void multiply(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
 void multiply(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
-void multiply(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out, Execution how = {});
-void multiply(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out, Execution how = {});
+void multiply(const SplitSpan<const float>& x, const SplitSpan<const float>& y, const SplitSpan<float>& out,
+              Execution how = {});
+void multiply(const SplitSpan<const double>& x, const SplitSpan<const double>& y, const SplitSpan<double>& out,
+              Execution how = {});
 
 /// Multiplies each sample by the matching real number, such as a window's weight.
 ///
@@ -48,8 +54,10 @@ void multiply(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<do
 /// `out` may be `x`. Each part is correctly rounded.
 void multiply(std::span<const cf32> x, std::span<const float> y, std::span<cf32> out, Execution how = {});
 void multiply(std::span<const cf64> x, std::span<const double> y, std::span<cf64> out, Execution how = {});
-void multiply(SplitSpan<const float> x, std::span<const float> y, SplitSpan<float> out, Execution how = {});
-void multiply(SplitSpan<const double> x, std::span<const double> y, SplitSpan<double> out, Execution how = {});
+void multiply(const SplitSpan<const float>& x, std::span<const float> y, const SplitSpan<float>& out,
+              Execution how = {});
+void multiply(const SplitSpan<const double>& x, std::span<const double> y, const SplitSpan<double>& out,
+              Execution how = {});
 
 /// Multiplies each sample of `x` by the conjugate of the matching sample of `y`.
 ///
@@ -58,10 +66,10 @@ void multiply(SplitSpan<const double> x, std::span<const double> y, SplitSpan<do
 /// `out` may be `x` or `y`. Each part is within 2 eps * |x[i]| * |y[i]| of the exact product.
 void multiply_conj(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
 void multiply_conj(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
-void multiply_conj(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out,
-                   Execution how = {});
-void multiply_conj(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out,
-                   Execution how = {});
+void multiply_conj(const SplitSpan<const float>& x, const SplitSpan<const float>& y,
+                   const SplitSpan<float>& out, Execution how = {});
+void multiply_conj(const SplitSpan<const double>& x, const SplitSpan<const double>& y,
+                   const SplitSpan<double>& out, Execution how = {});
 
 /// Multiplies matching samples and adds a third. Pass `z` as `out` to accumulate.
 ///
@@ -72,10 +80,10 @@ void multiply_add(std::span<const cf32> x, std::span<const cf32> y, std::span<co
                   std::span<cf32> out, Execution how = {});
 void multiply_add(std::span<const cf64> x, std::span<const cf64> y, std::span<const cf64> z,
                   std::span<cf64> out, Execution how = {});
-void multiply_add(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<const float> z,
-                  SplitSpan<float> out, Execution how = {});
-void multiply_add(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<const double> z,
-                  SplitSpan<double> out, Execution how = {});
+void multiply_add(const SplitSpan<const float>& x, const SplitSpan<const float>& y,
+                  const SplitSpan<const float>& z, const SplitSpan<float>& out, Execution how = {});
+void multiply_add(const SplitSpan<const double>& x, const SplitSpan<const double>& y,
+                  const SplitSpan<const double>& z, const SplitSpan<double>& out, Execution how = {});
 
 /// Multiplies matching samples and subtracts a third.
 ///
@@ -86,10 +94,10 @@ void multiply_subtract(std::span<const cf32> x, std::span<const cf32> y, std::sp
                        std::span<cf32> out, Execution how = {});
 void multiply_subtract(std::span<const cf64> x, std::span<const cf64> y, std::span<const cf64> z,
                        std::span<cf64> out, Execution how = {});
-void multiply_subtract(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<const float> z,
-                       SplitSpan<float> out, Execution how = {});
-void multiply_subtract(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<const double> z,
-                       SplitSpan<double> out, Execution how = {});
+void multiply_subtract(const SplitSpan<const float>& x, const SplitSpan<const float>& y,
+                       const SplitSpan<const float>& z, const SplitSpan<float>& out, Execution how = {});
+void multiply_subtract(const SplitSpan<const double>& x, const SplitSpan<const double>& y,
+                       const SplitSpan<const double>& z, const SplitSpan<double>& out, Execution how = {});
 
 /// Divides each sample of `x` by the matching sample of `y`, with no overflow or underflow on the way.
 ///
@@ -99,8 +107,10 @@ void multiply_subtract(SplitSpan<const double> x, SplitSpan<const double> y, Spl
 /// sample over zero is infinite, and a finite one over infinity is zero.
 void divide(std::span<const cf32> x, std::span<const cf32> y, std::span<cf32> out, Execution how = {});
 void divide(std::span<const cf64> x, std::span<const cf64> y, std::span<cf64> out, Execution how = {});
-void divide(SplitSpan<const float> x, SplitSpan<const float> y, SplitSpan<float> out, Execution how = {});
-void divide(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<double> out, Execution how = {});
+void divide(const SplitSpan<const float>& x, const SplitSpan<const float>& y, const SplitSpan<float>& out,
+            Execution how = {});
+void divide(const SplitSpan<const double>& x, const SplitSpan<const double>& y, const SplitSpan<double>& out,
+            Execution how = {});
 
 /// Multiplies every sample by one complex factor.
 ///
@@ -109,8 +119,8 @@ void divide(SplitSpan<const double> x, SplitSpan<const double> y, SplitSpan<doub
 /// `out` may be `x`. Each part is within 2 eps * |x[i]| * |factor| of the exact product.
 void scale(std::span<const cf32> x, cf32 factor, std::span<cf32> out, Execution how = {});
 void scale(std::span<const cf64> x, cf64 factor, std::span<cf64> out, Execution how = {});
-void scale(SplitSpan<const float> x, cf32 factor, SplitSpan<float> out, Execution how = {});
-void scale(SplitSpan<const double> x, cf64 factor, SplitSpan<double> out, Execution how = {});
+void scale(const SplitSpan<const float>& x, cf32 factor, const SplitSpan<float>& out, Execution how = {});
+void scale(const SplitSpan<const double>& x, cf64 factor, const SplitSpan<double>& out, Execution how = {});
 
 /// Multiplies every sample by one real factor.
 ///
@@ -119,8 +129,8 @@ void scale(SplitSpan<const double> x, cf64 factor, SplitSpan<double> out, Execut
 /// `out` may be `x`. Each part is correctly rounded.
 void scale(std::span<const cf32> x, float factor, std::span<cf32> out, Execution how = {});
 void scale(std::span<const cf64> x, double factor, std::span<cf64> out, Execution how = {});
-void scale(SplitSpan<const float> x, float factor, SplitSpan<float> out, Execution how = {});
-void scale(SplitSpan<const double> x, double factor, SplitSpan<double> out, Execution how = {});
+void scale(const SplitSpan<const float>& x, float factor, const SplitSpan<float>& out, Execution how = {});
+void scale(const SplitSpan<const double>& x, double factor, const SplitSpan<double>& out, Execution how = {});
 
 /// Conjugates every sample.
 ///
@@ -129,8 +139,8 @@ void scale(SplitSpan<const double> x, double factor, SplitSpan<double> out, Exec
 /// `out` may be `x`. The result is exact.
 void conj(std::span<const cf32> x, std::span<cf32> out, Execution how = {});
 void conj(std::span<const cf64> x, std::span<cf64> out, Execution how = {});
-void conj(SplitSpan<const float> x, SplitSpan<float> out, Execution how = {});
-void conj(SplitSpan<const double> x, SplitSpan<double> out, Execution how = {});
+void conj(const SplitSpan<const float>& x, const SplitSpan<float>& out, Execution how = {});
+void conj(const SplitSpan<const double>& x, const SplitSpan<double>& out, Execution how = {});
 
 /// Takes the magnitude of every sample, with no overflow or underflow on the way.
 ///
@@ -140,8 +150,8 @@ void conj(SplitSpan<const double> x, SplitSpan<double> out, Execution how = {});
 /// either part is.
 void abs(std::span<const cf32> x, std::span<float> out, Execution how = {});
 void abs(std::span<const cf64> x, std::span<double> out, Execution how = {});
-void abs(SplitSpan<const float> x, std::span<float> out, Execution how = {});
-void abs(SplitSpan<const double> x, std::span<double> out, Execution how = {});
+void abs(const SplitSpan<const float>& x, std::span<float> out, Execution how = {});
+void abs(const SplitSpan<const double>& x, std::span<double> out, Execution how = {});
 
 /// Takes the power, or squared magnitude, of every sample.
 ///
@@ -150,8 +160,8 @@ void abs(SplitSpan<const double> x, std::span<double> out, Execution how = {});
 /// `out` may be one array of a split `x`. The result is within 2 eps * out[i].
 void abs2(std::span<const cf32> x, std::span<float> out, Execution how = {});
 void abs2(std::span<const cf64> x, std::span<double> out, Execution how = {});
-void abs2(SplitSpan<const float> x, std::span<float> out, Execution how = {});
-void abs2(SplitSpan<const double> x, std::span<double> out, Execution how = {});
+void abs2(const SplitSpan<const float>& x, std::span<float> out, Execution how = {});
+void abs2(const SplitSpan<const double>& x, std::span<double> out, Execution how = {});
 
 }  // namespace argand
 #pragma GCC visibility pop

@@ -49,12 +49,12 @@ void convert(std::span<const cf32> x, std::span<cu4> out, Scaling scaling = defa
              Execution how = {});
 
 /// Copies interleaved samples into separate real and imaginary arrays, which must not overlap `x`.
-void deinterleave(std::span<const cf32> x, SplitSpan<float> out, Execution how = {});
-void deinterleave(std::span<const cf64> x, SplitSpan<double> out, Execution how = {});
+void deinterleave(std::span<const cf32> x, const SplitSpan<float>& out, Execution how = {});
+void deinterleave(std::span<const cf64> x, const SplitSpan<double>& out, Execution how = {});
 
 /// Copies separate real and imaginary arrays into interleaved samples, which must not overlap `x`.
-void interleave(SplitSpan<const float> x, std::span<cf32> out, Execution how = {});
-void interleave(SplitSpan<const double> x, std::span<cf64> out, Execution how = {});
+void interleave(const SplitSpan<const float>& x, std::span<cf32> out, Execution how = {});
+void interleave(const SplitSpan<const double>& x, std::span<cf64> out, Execution how = {});
 
 /// Reverses the bytes of every word, which turns big-endian into little-endian and back. `out` may be `x`.
 void byte_swap(std::span<const std::uint16_t> x, std::span<std::uint16_t> out, Execution how = {});

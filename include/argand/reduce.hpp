@@ -20,8 +20,8 @@ float sum(std::span<const float> x, Execution how = {});
 double sum(std::span<const double> x, Execution how = {});
 cf32 sum(std::span<const cf32> x, Execution how = {});
 cf64 sum(std::span<const cf64> x, Execution how = {});
-cf32 sum(SplitSpan<const float> x, Execution how = {});
-cf64 sum(SplitSpan<const double> x, Execution how = {});
+cf32 sum(const SplitSpan<const float>& x, Execution how = {});
+cf64 sum(const SplitSpan<const double>& x, Execution how = {});
 
 /// Averages the elements.
 ///
@@ -32,8 +32,8 @@ float mean(std::span<const float> x, Execution how = {});
 double mean(std::span<const double> x, Execution how = {});
 cf32 mean(std::span<const cf32> x, Execution how = {});
 cf64 mean(std::span<const cf64> x, Execution how = {});
-cf32 mean(SplitSpan<const float> x, Execution how = {});
-cf64 mean(SplitSpan<const double> x, Execution how = {});
+cf32 mean(const SplitSpan<const float>& x, Execution how = {});
+cf64 mean(const SplitSpan<const double>& x, Execution how = {});
 
 /// Takes the population variance. It keeps its accuracy when the mean is far larger than the spread.
 ///
@@ -45,8 +45,8 @@ float variance(std::span<const float> x, Execution how = {});
 double variance(std::span<const double> x, Execution how = {});
 float variance(std::span<const cf32> x, Execution how = {});
 double variance(std::span<const cf64> x, Execution how = {});
-float variance(SplitSpan<const float> x, Execution how = {});
-double variance(SplitSpan<const double> x, Execution how = {});
+float variance(const SplitSpan<const float>& x, Execution how = {});
+double variance(const SplitSpan<const double>& x, Execution how = {});
 
 /// Adds up the products of matching elements. Empty arrays give 0.
 ///
@@ -57,8 +57,8 @@ float dot(std::span<const float> x, std::span<const float> y, Execution how = {}
 double dot(std::span<const double> x, std::span<const double> y, Execution how = {});
 cf32 dot(std::span<const cf32> x, std::span<const cf32> y, Execution how = {});
 cf64 dot(std::span<const cf64> x, std::span<const cf64> y, Execution how = {});
-cf32 dot(SplitSpan<const float> x, SplitSpan<const float> y, Execution how = {});
-cf64 dot(SplitSpan<const double> x, SplitSpan<const double> y, Execution how = {});
+cf32 dot(const SplitSpan<const float>& x, const SplitSpan<const float>& y, Execution how = {});
+cf64 dot(const SplitSpan<const double>& x, const SplitSpan<const double>& y, Execution how = {});
 
 /// Adds up the products of `x` and the conjugate of `y`. BLAS's dotc conjugates the first operand instead.
 ///
@@ -67,8 +67,8 @@ cf64 dot(SplitSpan<const double> x, SplitSpan<const double> y, Execution how = {
 /// @throws argand::SizeError if the lengths differ.
 cf32 dot_conj(std::span<const cf32> x, std::span<const cf32> y, Execution how = {});
 cf64 dot_conj(std::span<const cf64> x, std::span<const cf64> y, Execution how = {});
-cf32 dot_conj(SplitSpan<const float> x, SplitSpan<const float> y, Execution how = {});
-cf64 dot_conj(SplitSpan<const double> x, SplitSpan<const double> y, Execution how = {});
+cf32 dot_conj(const SplitSpan<const float>& x, const SplitSpan<const float>& y, Execution how = {});
+cf64 dot_conj(const SplitSpan<const double>& x, const SplitSpan<const double>& y, Execution how = {});
 
 /// Finds the least element, or NaN if there is one.
 /// @throws argand::SizeError if `x` is empty.

@@ -53,7 +53,7 @@ Number evaluate(const Argument* arguments, std::size_t i) {
 
 template <class Formula, class... Parameters>
 constexpr auto evaluator(Formula /*formula*/, void (* /*signature*/)(Parameters...)) {
-  return evaluate<Formula, Parameters...>;
+  return evaluate<Formula, std::remove_cvref_t<Parameters>...>;
 }
 
 constexpr Number (*kEvaluators[])(const Argument*, std::size_t) = {

@@ -50,7 +50,7 @@ constexpr Operand kOperand<SplitSpan<T>>{
 template <class Signature>
 constexpr std::array<Operand, 0> kOperands{};
 template <class... Parameters>
-constexpr std::array kOperands<void(Parameters...)>{kOperand<Parameters>...};
+constexpr std::array kOperands<void(Parameters...)>{kOperand<std::remove_cvref_t<Parameters>>...};
 
 constexpr Bound exact() { return {Bound::Kind::exact}; }
 constexpr Bound of_result(int epsilons) { return {Bound::Kind::of_result, epsilons}; }

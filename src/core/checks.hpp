@@ -93,7 +93,7 @@ template <Form form, Domain domain, class... Arguments>
   const auto check_output = [&]<class T>(ArrayId id, std::span<T> output) __attribute__((always_inline)) {
     const auto check_against = [&]<class U>(ArrayId other_id, std::span<U> other)
         __attribute__((always_inline)) {
-      if (other_id == id || !overlap(output.first(n), other.first(n))) return;
+      if (other_id == id || __builtin_expect(!overlap(output.first(n), other.first(n)), 1)) return;
       const bool in_place = std::is_const_v<U> && sizeof(U) == sizeof(T) &&
                             static_cast<const void*>(other.data()) == output.data();
       if (!in_place) throw_overlap(call, id, other_id);

@@ -1,6 +1,7 @@
 // The types that catalogue rows name, and the bare pointers that kernels receive for them.
 #pragma once
 
+#include <bit>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -38,8 +39,9 @@ template <class P>
 struct ArrayOf<IntegerSample<P>> : Contiguous<IntegerSample<P>, P> {};
 template <class P>
 struct ArrayOf<Split<P>> : Contiguous<std::complex<P>, P> {
-  using In = SplitSpan<const P>;
-  using Out = SplitSpan<P>;
+  // By reference, because copying four words to the stack stalls a short call.
+  using In = const SplitSpan<const P>&;
+  using Out = const SplitSpan<P>&;
 };
 
 template <class T>
@@ -64,7 +66,18 @@ struct SplitPointer {
   T* im;
 };
 
-/// What a kernel receives for an argument: arrays lose their length, and scalars pass unchanged.
+/// A cf32 that stays in its register. GCC would copy a std::complex through the stack, and stall on it.
+struct PackedComplex {
+  u64 bits;
+  [[nodiscard]] cf32 value() const {
+    return {std::bit_cast<float>(static_cast<u32>(bits)), std::bit_cast<float>(static_cast<u32>(bits >> 32))};
+  }
+};
+
+/// What a kernel receives for an argument: arrays lose their length, and scalars keep their value.
+inline PackedComplex raw(const cf32& value) {
+  return {std::bit_cast<u32>(value.real()) | u64{std::bit_cast<u32>(value.imag())} << 32};
+}
 template <class T>
 T* raw(std::span<T> array) {
   return array.data();

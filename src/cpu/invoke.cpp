@@ -17,7 +17,8 @@ struct Invoker<Form, void(Parameters...)> {
   static void invoke(const Table& table, Execution how, std::size_t n, const Argument* arguments,
                      [[maybe_unused]] void* result) {
     const auto run = [&]<std::size_t... i>(std::index_sequence<i...> /*positions*/) {
-      return execute<Form>(table.*kEntry, how, n, raw(unpack<Parameters>(arguments[i], n))...);
+      return execute<Form>(table.*kEntry, how, n,
+                           raw(unpack<std::remove_cvref_t<Parameters>>(arguments[i], n))...);
     };
     if constexpr (std::is_same_v<Form, Map>) {
       run(std::index_sequence_for<Parameters...>{});

@@ -24,6 +24,7 @@ template <class T>
 complex<Part<T>> read(SplitPointer<T> array, std::size_t i) {
   return {read(array.re, i), read(array.im, i)};
 }
+inline cf32 read(PackedComplex scalar, std::size_t /*i*/) { return scalar.value(); }
 template <class Scalar>
 Scalar read(Scalar value, std::size_t /*i*/) {
   return value;

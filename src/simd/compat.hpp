@@ -46,6 +46,15 @@ HWY_INLINE auto as(V v) {
   return hn::BitCast(hn::Repartition<T, hn::DFromV<V>>{}, v);
 }
 
+/// Keeps a loaded vector in a register. On x86, GCC would otherwise read it from memory again at each use.
+template <class V>
+HWY_INLINE V in_register(V v) {
+#if defined(ARGAND_X86) && !defined(__clang__)
+  asm("" : "+v"(v.raw));
+#endif
+  return v;
+}
+
 /// Reads `count` lanes, fewer than a vector has, and zeroes the rest.
 template <class D>
 HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, std::size_t count) {
@@ -230,6 +239,35 @@ HWY_INLINE V to_block_order(V v) {
 #endif
 }
 
+// On AVX2, two exchanges of blocks cost half as much as two changes of order.
+
+/// a0 b0 a1 b1 ... in memory order, through `low` and then `high`.
+template <class V>
+HWY_INLINE void zip(V a, V b, V& low, V& high) {
+  const hn::DFromV<V> d;
+#if HWY_TARGET == HWY_AVX2
+  low = hn::ConcatLowerLower(d, hn::InterleaveUpper(d, a, b), hn::InterleaveLower(d, a, b));
+  high = hn::ConcatUpperUpper(d, hn::InterleaveUpper(d, a, b), hn::InterleaveLower(d, a, b));
+#else
+  low = hn::InterleaveLower(d, to_block_order(a), to_block_order(b));
+  high = hn::InterleaveUpper(d, to_block_order(a), to_block_order(b));
+#endif
+}
+
+/// The inverse of `zip`.
+template <class V>
+HWY_INLINE void unzip(V low, V high, V& a, V& b) {
+#if HWY_TARGET == HWY_AVX2
+  const V first = hn::ConcatLowerLower(hn::DFromV<V>{}, high, low);
+  const V second = hn::ConcatUpperUpper(hn::DFromV<V>{}, high, low);
+  a = alternate_lanes<0>(first, second);
+  b = alternate_lanes<1>(first, second);
+#else
+  a = to_memory_order(alternate_lanes<0>(low, high));
+  b = to_memory_order(alternate_lanes<1>(low, high));
+#endif
+}
+
 /// `a[2i] * b[2i] + a[2i + 1] * b[2i + 1]`, modulo 2^32.
 HWY_INLINE Vec<std::int32_t> pair_products(Vec<std::int16_t> a, Vec<std::int16_t> b) {
 #ifdef ARGAND_X86
@@ -240,13 +278,18 @@ HWY_INLINE Vec<std::int32_t> pair_products(Vec<std::int16_t> a, Vec<std::int16_t
 #endif
 }
 
-/// Rounds half to even and saturates below. The lanes must be less than 2^31.
-HWY_INLINE Vec<std::int32_t> round_to_int(Vec<float> v) {
+/// Rounds two vectors half to even. Lanes saturate, and NaN gives 0.
+HWY_INLINE void round_saturated(Vec<float> a, Vec<float> b, Vec<std::int32_t>& a_out,
+                                Vec<std::int32_t>& b_out) {
 #ifdef ARGAND_X86
-  return Vec<std::int32_t>{ARGAND_X86(cvtps_epi32)(v.raw)};
-#else
-  return hn::NearestInt(v);
+  // x86 gives the lowest integer for every lane that needs more care.
+  using Ints = Vec<std::int32_t>;
+  a_out = Ints{ARGAND_X86(cvtps_epi32)(a.raw)};
+  b_out = Ints{ARGAND_X86(cvtps_epi32)(b.raw)};
+  if (HWY_LIKELY(hn::AllFalse(Tag<std::int32_t>{}, hn::Min(a_out, b_out) == splat<Ints>(INT32_MIN)))) return;
 #endif
+  a_out = hn::NearestInt(hn::IfThenZeroElse(hn::IsNaN(a), a));
+  b_out = hn::NearestInt(hn::IfThenZeroElse(hn::IsNaN(b), b));
 }
 
 /// The lanes of `a` and then `b`, saturated to Narrow, which has 8 or 16 bits.

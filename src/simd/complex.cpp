@@ -70,18 +70,15 @@ struct SafeRange {
 };
 
 /// Whether any lane's bits lie outside those of the safe norms, as a NaN's do.
-template <class V>
-HWY_API auto is_unsafe(V norms) {
+template <class V, class... Others>
+HWY_API bool any_unsafe(V norms, Others... others) {
   using Range = SafeRange<Lane<V>>;
   using Bits = hwy::MakeSigned<Lane<V>>;
   // One signed comparison, with the least norm moved to the lowest integer.
   const auto shift = splat<Vec<Bits>>(hwy::LimitsMin<Bits>()) - as<Bits>(splat<V>(Range::kLeastNorm));
-  return as<Bits>(norms) + shift > as<Bits>(splat<V>(Range::kGreatestNorm)) + shift;
-}
-
-template <class V>
-HWY_API bool any_lane(auto mask) {
-  return !hn::AllFalse(Tag<hwy::MakeSigned<Lane<V>>>{}, mask);
+  auto furthest = as<Bits>(norms) + shift;
+  ((furthest = hn::Max(furthest, as<Bits>(others) + shift)), ...);
+  return !hn::AllFalse(Tag<Bits>{}, furthest > as<Bits>(splat<V>(Range::kGreatestNorm)) + shift);
 }
 
 template <class V>
@@ -106,8 +103,8 @@ template <class V>
 HWY_API void abs(auto x, V& out) {
   const Planar<V> parts = planar(x);
   const V norms = norm(parts);
-  if (HWY_LIKELY(!any_lane<V>(is_unsafe(norms)))) {
-    out = reals_in_order_of(x, hn::Sqrt(norms));
+  if (HWY_LIKELY(!any_unsafe(norms))) {
+    out = hn::Sqrt(reals_in_order_of(x, norms));
     return;
   }
   const V factor = safe_scale(norms);
@@ -157,7 +154,7 @@ template <template <class> class Layout, class V>
 HWY_API void divide(Layout<V> x, Layout<V> y, Layout<V>& out) {
   const Planar<V> top = planar(x);
   const Planar<V> bottom = planar(y);
-  if (HWY_LIKELY(!any_lane<V>(hn::Or(is_unsafe(norm(top)), is_unsafe(norm(bottom)))))) {
+  if (HWY_LIKELY(!any_unsafe(norm(top), norm(bottom)))) {
     out = in_layout_of(x, quotient(top, bottom));
   } else {
     out = in_layout_of(x, careful_quotient(top.re, top.im, bottom.re, bottom.im));

@@ -26,7 +26,9 @@ struct Constant : Planar<V> {};
 /// Planar parts in whichever order is cheapest. `in_layout_of` and `reals_in_order_of` undo it.
 template <class V>
 HWY_INLINE Planar<V> planar(Interleaved<V> x) {
-  return {alternate_lanes<0>(x.low, x.high), alternate_lanes<1>(x.low, x.high)};
+  const V low = in_register(x.low);
+  const V high = in_register(x.high);
+  return {alternate_lanes<0>(low, high), alternate_lanes<1>(low, high)};
 }
 template <class V>
 HWY_INLINE Planar<V> planar(Planar<V> x) {
@@ -54,7 +56,9 @@ HWY_INLINE V reals_in_order_of(Planar<V> /*source*/, V x) {
 
 template <class V>
 HWY_INLINE Interleaved<V> interleaved(V re, V im) {
-  return in_layout_of(Interleaved<V>{}, Planar<V>{to_block_order(re), to_block_order(im)});
+  Interleaved<V> pairs;
+  zip(in_register(re), in_register(im), pairs.low, pairs.high);
+  return pairs;
 }
 
 template <class V>
@@ -83,14 +87,15 @@ HWY_INLINE Planar<V> operator*(Planar<V> x, V y) {
 template <class V>
 HWY_INLINE Interleaved<V> operator*(Interleaved<V> x, Interleaved<V> y) {
   const auto product = [](V a, V b) ARGAND_LAMBDA {
+    a = in_register(a);
     return mul_sub_even(a, duplicate_even(b), swap_pairs(a) * duplicate_odd(b));
   };
   return {product(x.low, y.low), product(x.high, y.high)};
 }
 template <class V>
 HWY_INLINE Interleaved<V> operator*(Interleaved<V> x, Constant<V> y) {
-  return {mul_sub_even(x.low, y.re, swap_pairs(x.low) * y.im),
-          mul_sub_even(x.high, y.re, swap_pairs(x.high) * y.im)};
+  const auto product = [&](V a) ARGAND_LAMBDA { return mul_sub_even(a, y.re, swap_pairs(a) * y.im); };
+  return {product(in_register(x.low)), product(in_register(x.high))};
 }
 template <class V>
 HWY_INLINE Planar<V> operator*(Planar<V> x, Planar<V> y) {
@@ -100,6 +105,7 @@ HWY_INLINE Planar<V> operator*(Planar<V> x, Planar<V> y) {
 template <class V>
 HWY_INLINE Interleaved<V> times_conj(Interleaved<V> x, Interleaved<V> y) {
   const auto product = [](V a, V b) ARGAND_LAMBDA {
+    a = in_register(a);
     return mul_sub_odd(a, duplicate_even(b), swap_pairs(a) * duplicate_odd(b));
   };
   return {product(x.low, y.low), product(x.high, y.high)};

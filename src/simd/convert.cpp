@@ -8,34 +8,29 @@ namespace kernels {
 
 using Floats = Vec<float>;
 
+HWY_API Floats zero_of(Scaling scaling) { return splat<Floats>(static_cast<float>(scaling.zero)); }
+HWY_API Floats less_zero(Floats x, Scaling scaling) { return x - zero_of(scaling); }
+HWY_API Floats plus_zero(Floats x, Scaling scaling) { return x + zero_of(scaling); }
+HWY_API Floats less_zero(Floats x, Gain /*gain*/) { return x; }
+HWY_API Floats plus_zero(Floats x, Gain /*gain*/) { return x; }
+
 template <class Sample>
-HWY_API void convert(Integers<Sample> x, Interleaved<Floats>& out, Scaling scaling) {
-  const auto zero = splat<Floats>(static_cast<float>(scaling.zero));
+HWY_API void convert(Integers<Sample> x, Interleaved<Floats>& out, auto scaling) {
   const auto unit = splat<Floats>(static_cast<float>(1 / scaling.full_scale));
-  out = {(hn::ConvertTo(Tag<float>{}, x.low) - zero) * unit,
-         (hn::ConvertTo(Tag<float>{}, x.high) - zero) * unit};
+  out = {less_zero(hn::ConvertTo(Tag<float>{}, x.low), scaling) * unit,
+         less_zero(hn::ConvertTo(Tag<float>{}, x.high), scaling) * unit};
 }
 
 template <class Sample>
-HWY_API void convert(Interleaved<Floats> x, Integers<Sample>& out, Scaling scaling) {
-  const auto zero = splat<Floats>(static_cast<float>(scaling.zero));
+HWY_API void convert(Interleaved<Floats> x, Integers<Sample>& out, auto scaling) {
   const auto full_scale = splat<Floats>(static_cast<float>(scaling.full_scale));
-  const auto quantize = [&](Floats part) ARGAND_LAMBDA {
-    const Floats scaled = part * full_scale + zero;
-    const Floats stored = hn::IfThenZeroElse(hn::IsNaN(scaled), scaled);
-    if constexpr (std::is_same_v<Sample, cs32>) {
-      return hn::NearestInt(stored);
-    } else {
-      return round_to_int(hn::Min(stored, splat<Floats>(INT16_MAX)));
-    }
-  };
-  out = {{quantize(x.low), quantize(x.high)}};
+  round_saturated(plus_zero(x.low * full_scale, scaling), plus_zero(x.high * full_scale, scaling), out.low,
+                  out.high);
 }
 
 template <class V>
 HWY_API void deinterleave(Interleaved<V> x, Planar<V>& out) {
-  const Planar<V> parts = planar(x);
-  out = {to_memory_order(parts.re), to_memory_order(parts.im)};
+  unzip(x.low, x.high, out.re, out.im);
 }
 
 template <class V>

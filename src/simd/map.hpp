@@ -74,7 +74,7 @@ HWY_NOINLINE void map_short(std::size_t n, Arguments... arguments) {
 }
 
 template <class Body, class First, class... Rest>
-void map(std::size_t n, First first, Rest... rest) {
+HWY_INLINE void map_steps(std::size_t n, First first, Rest... rest) {
   using Registers = decltype(load(first, whole));
   constexpr std::size_t kStep = step_length(static_cast<Registers*>(nullptr));
   constexpr std::size_t kUnroll = 4 * sizeof(Vec<float>) / sizeof(Registers);
@@ -99,6 +99,21 @@ void map(std::size_t n, First first, Rest... rest) {
     }
   };
   map_step<Body>(last, whole, earlier_steps, first, rest...);
+}
+
+template <class Body>
+HWY_INLINE void map_scaled(std::size_t n, auto x, auto out, Scaling scaling) {
+  scaling.zero == 0 ? map_steps<Body>(n, x, out, Gain{scaling.full_scale})
+                    : map_steps<Body>(n, x, out, scaling);
+}
+
+template <class Body, class... Arguments>
+void map(std::size_t n, Arguments... arguments) {
+  if constexpr ((std::is_same_v<Arguments, Scaling> || ...)) {
+    map_scaled<Body>(n, arguments...);
+  } else {
+    map_steps<Body>(n, arguments...);
+  }
 }
 
 }  // namespace argand::ARGAND_SIMD_TARGET

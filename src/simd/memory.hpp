@@ -3,6 +3,7 @@
 // A count is either `whole` or a number of elements short of a step; lanes past it read as zero.
 #pragma once
 
+#include <atomic>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -76,6 +77,8 @@ HWY_INLINE Interleaved<Vec<Wide>> load_pairs(const T* from, std::size_t count) {
 template <class V>
 HWY_INLINE void store_pairs(Interleaved<V> x, Lane<V>* to, Whole count) {
   store_lanes(x.low, to, count);
+  // Stores that the compiler has swapped take a fifth longer to drain.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   store_lanes(x.high, to + kLanes<Lane<V>>, count);
 }
 template <class V>
@@ -114,7 +117,7 @@ HWY_INLINE Interleaved<Vec<T>> load(const std::complex<T>* from, auto count) {
 }
 template <class T>
 HWY_INLINE Planar<Vec<T>> load(SplitPointer<const T> from, auto count) {
-  return {load(from.re, count), load(from.im, count)};
+  return {in_register(load(from.re, count)), in_register(load(from.im, count))};
 }
 template <class T>
 HWY_INLINE Integers<IntegerSample<T>> load(const IntegerSample<T>* from, auto count) {
@@ -138,7 +141,14 @@ template <class T>
 HWY_INLINE Constant<Vec<T>> load(std::complex<T> scalar, auto /*count*/) {
   return {{splat<Vec<T>>(scalar.real()), splat<Vec<T>>(scalar.imag())}};
 }
+HWY_INLINE auto load(PackedComplex scalar, auto count) { return load(scalar.value(), count); }
+
+/// A scaling whose zero is 0, which saves an instruction on every vector.
+struct Gain {
+  double full_scale;
+};
 HWY_INLINE Scaling load(Scaling scaling, auto /*count*/) { return scaling; }
+HWY_INLINE Gain load(Gain gain, auto /*count*/) { return gain; }
 
 template <Number T>
 HWY_INLINE void store(Vec<T> x, T* to, auto count) {

@@ -17,8 +17,6 @@ using Floats = Vec<float>;
 using Ints = Vec<std::int32_t>;
 using Shorts = Vec<std::int16_t>;
 
-constexpr std::size_t kDepth = 8;
-
 /// The largest float power of each block of a run.
 class BlockPeaks {
  public:
@@ -44,7 +42,7 @@ class BlockPeaks {
  private:
   [[nodiscard]] HWY_INLINE Floats of(std::size_t block) const { return hn::Load(Tag<float>{}, peaks_[block]); }
 
-  static constexpr std::size_t kMostBlocks = kRunLength / (kChains / 2 * kDepth * kLanes<float>)+2;
+  static constexpr std::size_t kMostBlocks = kRunLength / (kChains / 2 * kTermsInARow * kLanes<float>)+2;
   HWY_ALIGN float peaks_[kMostBlocks][kLanes<float>];
   std::uint32_t ends_[kMostBlocks];
   std::size_t blocks_ = 0;
@@ -209,7 +207,7 @@ HWY_API PowerSums measure(std::size_t n, const Sample* x, double zero, ClipLevel
     peaks = splat<Floats>(0);
   };
   constexpr std::size_t kSums = std::max<std::size_t>(Reader::kSums + (form == Form::power ? 0 : 1), 1);
-  const auto sums = sum_lanes<float, kSums, kDepth>(n, step, end_block);
+  const auto sums = sum_lanes<float, SumPlan{.sums = kSums}>(n, step, end_block);
 
   PowerSums result;
   result.count = n;

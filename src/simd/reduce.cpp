@@ -9,17 +9,13 @@ HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
 namespace kernels {
 
-/// With the join, the product without FMA and the result's own rounding, 12 terms in a row make 16 roundings.
-template <class T>
-constexpr std::size_t kDepth = sizeof(T) == 4 ? 12 : 48;
-
 HWY_API Totals totals(std::size_t n, cf64 sum) { return {n, {sum.real()}, {sum.imag()}}; }
 
 template <class T>
 HWY_API WideSum<T> sum_of(std::size_t n, const T* x) {
   const auto step = [x](std::size_t i, auto count, Vec<T>* sums)
                         ARGAND_LAMBDA { sums[0] += load(x + i, count); };
-  return sum_lanes<T, 1, kDepth<T>>(n, step).of[0];
+  return sum_lanes<T, SumPlan{.sums = 1}>(n, step).of[0];
 }
 
 template <Number T>
@@ -42,7 +38,7 @@ HWY_API Totals dot(std::size_t n, const T* x, const T* y) {
   const auto step = [x, y](std::size_t i, auto count, Vec<T>* sums) ARGAND_LAMBDA {
     sums[0] = hn::MulAdd(load(x + i, count), load(y + i, count), sums[0]);
   };
-  return totals(n, sum_lanes<T, 1, kDepth<T>>(n, step).of[0].total());
+  return totals(n, sum_lanes<T, SumPlan{.sums = 1}>(n, step).of[0].total());
 }
 
 /// The sums of the four products of parts, from which both complex dot products follow.
@@ -53,12 +49,12 @@ struct Products {
 template <class T>
 HWY_API Products products(std::size_t n, const std::complex<T>* x, const std::complex<T>* y) {
   const auto step = [x, y](std::size_t i, auto count, Vec<T>* sums) ARGAND_LAMBDA {
-    const Vec<T> a = load(flat(x) + i, count);
-    const Vec<T> b = load(flat(y) + i, count);
+    const Vec<T> a = in_register(load(flat(x) + i, count));
+    const Vec<T> b = in_register(load(flat(y) + i, count));
     sums[0] = hn::MulAdd(a, b, sums[0]);
     sums[1] = hn::MulAdd(a, swap_pairs(b), sums[1]);
   };
-  const auto sums = sum_lanes<T, 2, kDepth<T>>(2 * n, step);
+  const auto sums = sum_lanes<T, SumPlan{.sums = 2, .unrolled = true}>(2 * n, step);
   const cf64 straight = sums.of[0].pairs();
   const cf64 crossed = sums.of[1].pairs();
   return {straight.real(), straight.imag(), crossed.real(), crossed.imag()};
@@ -74,7 +70,7 @@ HWY_API Products products(std::size_t n, SplitPointer<const T> x, SplitPointer<c
     sums[2] = hn::MulAdd(a.re, b.im, sums[2]);
     sums[3] = hn::MulAdd(a.im, b.re, sums[3]);
   };
-  const auto sums = sum_lanes<T, 4, kDepth<T>>(n, step);
+  const auto sums = sum_lanes<T, SumPlan{.sums = 4}>(n, step);
   return {sums.of[0].total(), sums.of[1].total(), sums.of[2].total(), sums.of[3].total()};
 }
 
@@ -98,7 +94,7 @@ HWY_NOINLINE WideSums<T, 2> deviations(std::size_t n, const T* x, cf64 origin) {
     sums[0] += deviation;
     sums[1] = hn::MulAdd(deviation, deviation, sums[1]);
   };
-  return sum_lanes<T, 2, kDepth<T> * 2 / 3>(n, step);
+  return sum_lanes<T, SumPlan{.sums = 2, .blocks = 4}>(n, step);
 }
 
 template <Number T>
@@ -151,8 +147,8 @@ HWY_NOINLINE Extreme<direction> find_extreme(std::size_t n, const T* x) {
     if (HWY_LIKELY(n - block >= kBlock)) {
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < kBlock; i += 2 * kLanes<T>) {
-        const V a = load(x + block + i, whole);
-        const V b = load(x + block + i + kLanes<T>, whole);
+        const V a = in_register(load(x + block + i, whole));
+        const V b = in_register(load(x + block + i + kLanes<T>, whole));
         best = better(best, better(a, b));
         has_nan = hn::Or(has_nan, either_is_nan(a, b));
       }

@@ -1,7 +1,8 @@
 // The loop of every floating-point sum.
 //
-// A lane adds only a few terms in working precision before they move to a wide accumulator. With at most 16
-// roundings on any term's way to the result, a float sum stays within 16 * 2^-24 < 1e-6 of its terms.
+// A float sum stays within 1e-6 of its terms if no term meets more than 16 roundings on its way to the result.
+// So a lane adds 8 terms in a row, joining the chains costs 2 roundings more, and only a few such blocks are
+// added up before their sum moves to a wide accumulator.
 #pragma once
 
 #include <algorithm>
@@ -51,8 +52,16 @@ class WideSum {
   Vec<double> low_;
 };
 
-/// Independent chains of additions, which hide their latency. Joining them costs two roundings.
+/// Independent chains of additions hide their latency.
 inline constexpr std::size_t kChains = 4;
+inline constexpr std::size_t kTermsInARow = 8;
+
+struct SumPlan {
+  std::size_t sums;  ///< How many sums the loop makes at once.
+  std::size_t blocks =
+      6;                  ///< Blocks between wide additions. Six leave 2 roundings for the term and the result.
+  bool unrolled = false;  ///< Worth its code only where a step is a few instructions.
+};
 
 template <class T, std::size_t kSums>
 struct WideSums {
@@ -60,48 +69,67 @@ struct WideSums {
   WideSum<T> of[kSums];
 };
 
-/// Calls `step(i, count, sums)` for every vector of lanes below `n`. The step adds one term to each of its
-/// `kSums` vectors, and a lane takes `kDepth` terms in a row. `end_block(i)` follows each block of steps.
-template <class T, std::size_t kSums, std::size_t kDepth>
-HWY_INLINE WideSums<T, kSums> sum_lanes(std::size_t n, auto step, auto end_block) {
+/// Calls `step(i, count, sums)` for every vector of lanes below `n`. The step adds one term to each of the
+/// plan's sums. `end_block(i)` follows each block of steps.
+template <class T, SumPlan kPlan>
+HWY_INLINE WideSums<T, kPlan.sums> sum_lanes(std::size_t n, auto step, auto end_block) {
+  constexpr std::size_t kSums = kPlan.sums;
   constexpr std::size_t kWays = kSums <= 2 ? kChains : kChains / 2;
   constexpr std::size_t kRound = kWays * kLanes<T>;
   WideSums<T, kSums> totals;
-  Vec<T> sums[kWays][kSums];
+  Vec<T> chains[kWays][kSums];
+  Vec<T> blocks[kSums];
   std::size_t i = 0;
 
-  const auto sum_block = [&](std::size_t rounds) ARGAND_LAMBDA {
+  const auto for_each_sum = [](auto visit) ARGAND_LAMBDA {
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < kSums; ++k) visit(k);
+  };
+  const auto add_round = [&]() ARGAND_LAMBDA {
+#pragma GCC unroll 4
+    for (std::size_t way = 0; way < kWays; ++way) step(i + way * kLanes<T>, whole, chains[way]);
+    i += kRound;
+  };
+  const auto add_block = [&]() ARGAND_LAMBDA {
 #pragma GCC unroll 16
-    for (std::size_t k = 0; k < kWays * kSums; ++k) sums[k / kSums][k % kSums] = hn::Zero(Tag<T>{});
-    for (const std::size_t end = i + rounds * kRound; i != end; i += kRound) {
-#pragma GCC unroll 4
-      for (std::size_t way = 0; way < kWays; ++way) step(i + way * kLanes<T>, whole, sums[way]);
+    for (std::size_t k = 0; k < kWays * kSums; ++k) chains[k / kSums][k % kSums] = hn::Zero(Tag<T>{});
+    const std::size_t rounds = std::min(kTermsInARow, (n - i) / kRound);
+    if (kPlan.unrolled && rounds == kTermsInARow) {
+#pragma GCC unroll 8
+      for (std::size_t round = 0; round < kTermsInARow; ++round) add_round();
+    } else {
+#pragma GCC unroll 1
+      for (const std::size_t end = i + rounds * kRound; i != end;) add_round();
     }
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < kSums; ++k) {
-      Vec<T> joined = sums[0][k] + sums[1][k];
-      if constexpr (kWays == 4) joined += sums[2][k] + sums[3][k];
-      totals.of[k].add(joined);
-    }
+    for_each_sum([&](std::size_t k) ARGAND_LAMBDA {
+      Vec<T> joined = chains[0][k] + chains[1][k];
+      if constexpr (kWays == 4) joined += chains[2][k] + chains[3][k];
+      blocks[k] += joined;
+    });
     end_block(i);
   };
-  while (n - i >= kRound) sum_block(std::min(kDepth, (n - i) / kRound));
-
-  if (i < n) {
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < kSums; ++k) sums[0][k] = hn::Zero(Tag<T>{});
-    for (; n - i >= kLanes<T>; i += kLanes<T>) step(i, whole, sums[0]);
-    if (i < n) step(i, n - i, sums[0]);
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < kSums; ++k) totals.of[k].add(sums[0][k]);
+  const auto add_rest = [&]() ARGAND_LAMBDA {
+    for_each_sum([&](std::size_t k) ARGAND_LAMBDA { chains[0][k] = hn::Zero(Tag<T>{}); });
+    for (; n - i >= kLanes<T>; i += kLanes<T>) step(i, whole, chains[0]);
+    if (i < n) step(i, n - i, chains[0]);
+    for_each_sum([&](std::size_t k) ARGAND_LAMBDA { blocks[k] += chains[0][k]; });
+    i = n;
     end_block(n);
+  };
+
+  while (i < n) {
+    for_each_sum([&](std::size_t k) ARGAND_LAMBDA { blocks[k] = hn::Zero(Tag<T>{}); });
+    std::size_t block = 0;
+    for (; block < kPlan.blocks && n - i >= kRound; ++block) add_block();
+    if (block < kPlan.blocks && i < n) add_rest();
+    for_each_sum([&](std::size_t k) ARGAND_LAMBDA { totals.of[k].add(blocks[k]); });
   }
   return totals;
 }
 
-template <class T, std::size_t kSums, std::size_t kDepth>
-HWY_INLINE WideSums<T, kSums> sum_lanes(std::size_t n, auto step) {
-  return sum_lanes<T, kSums, kDepth>(n, step, [](std::size_t /*end*/) {});
+template <class T, SumPlan kPlan>
+HWY_INLINE WideSums<T, kPlan.sums> sum_lanes(std::size_t n, auto step) {
+  return sum_lanes<T, kPlan>(n, step, [](std::size_t /*end*/) {});
 }
 
 }  // namespace argand::ARGAND_SIMD_TARGET

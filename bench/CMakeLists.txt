@@ -1,0 +1,14 @@
+# {fmt} is used header-only, because a conda prefix with the peers in it brings its own version.
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(volk REQUIRED IMPORTED_TARGET volk)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+
+add_executable(argand_peers comparison.cpp limits.cpp main.cpp signal_kernels.cpp)
+argand_configure(argand_peers)
+set_target_properties(argand_peers PROPERTIES OUTPUT_NAME argand-peers)
+target_compile_definitions(argand_peers PRIVATE ARGAND_VOLK_VERSION="${volk_VERSION}")
+# It links the shared library, as users do, and so has to compile the one internal function that it needs.
+target_sources(argand_peers PRIVATE ../src/cpu/processor.cpp)
+target_link_libraries(argand_peers PRIVATE argand argand_conformance_headers fmt::fmt-header-only PkgConfig::volk PkgConfig::openblas)
+set_source_files_properties(limits.cpp PROPERTIES COMPILE_OPTIONS -march=native)

@@ -1,0 +1,84 @@
+// Times Argand beside a peer and a hardware limit, and prints a row of a Markdown table.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <random>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "argand/argand.hpp"
+#include "conformance/timing.hpp"
+#include "core/operands.hpp"
+
+namespace argand::bench {
+
+using conformance::Timed;
+using conformance::timed;
+
+struct Rival {
+  std::string name;
+  Timed run;
+};
+
+class Report {
+ public:
+  /// Only rows whose name contains `filter` are measured.
+  explicit Report(std::string filter) : filter_(std::move(filter)) {}
+
+  /// Starts a table. `limit` says what its rows' hardware limit is.
+  void section(const std::string& title, const std::string& limit);
+  /// Compares with the fastest of the peers. `target` is the ratio that Argand aims for, or 0.
+  void row(const std::string& name, std::size_t n, const Timed& ours, const std::vector<Rival>& peers,
+           const Timed& limit, double target);
+
+ private:
+  std::string filter_;
+  std::string pending_heading_;
+};
+
+/// Random data at the alignment that lets every peer take its fastest path.
+class Arena {
+ public:
+  template <class T>
+  std::span<T> random(std::size_t n) {
+    // Arrays start at different places in a page, since equal ones would make loads wait on unrelated stores.
+    const std::size_t stagger = blocks_.size() * 832 % 4096;
+    blocks_.emplace_back(static_cast<std::byte*>(std::aligned_alloc(4096, (n * sizeof(T) / 4096 + 3) * 4096)),
+                         std::free);
+    const std::span array(reinterpret_cast<T*>(blocks_.back().get() + stagger), n);
+    if constexpr (std::is_floating_point_v<Part<T>>) {
+      std::uniform_real_distribution<Part<T>> uniform(-1, 1);
+      for (auto& part :
+           std::span(reinterpret_cast<Part<T>*>(array.data()), array.size_bytes() / sizeof(Part<T>)))
+        part = uniform(random_);
+    } else {
+      for (std::byte& byte : std::as_writable_bytes(array)) byte = static_cast<std::byte>(random_());
+    }
+    return array;
+  }
+
+ private:
+  std::vector<std::unique_ptr<std::byte, void (*)(void*)>> blocks_;
+  std::mt19937 random_{1};
+};
+
+/// A loop that only reads the inputs and writes the output, with the widest vectors there are. The arrays
+/// come from an Arena, and each is empty or 1, 2 or 4 times the size of the smallest.
+Timed byte_traffic(std::span<const std::byte> x, std::span<const std::byte> y, std::span<std::byte> out);
+
+template <class X, class Y = std::span<char>, class Out = std::span<char>>
+Timed traffic(X x, Y y = {}, Out out = {}) {
+  return byte_traffic(std::as_bytes(x), std::as_bytes(y), std::as_writable_bytes(out));
+}
+
+template <class T>
+void keep(const T& value) {
+  asm volatile("" : : "m"(value));
+}
+
+void compare_signal_kernels(Report& report);
+
+}  // namespace argand::bench

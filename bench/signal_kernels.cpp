@@ -1,0 +1,168 @@
+#include <cblas.h>
+#include <volk/volk.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "comparison.hpp"
+
+namespace argand::bench {
+namespace {
+
+constexpr const char* kTraffic = "a loop that only loads and stores the same bytes";
+
+// VOLK's `_a` entry points skip its alignment test, and so are its fastest.
+#define VOLK(kernel, ...)                                           \
+  Rival {                                                           \
+    "VOLK " #kernel, timed([=] { volk_##kernel##_a(__VA_ARGS__); }) \
+  }
+#define OURS(...) timed([=] { __VA_ARGS__; })
+
+void compare_power(Report& report, unsigned n, double target) {
+  Arena arena;
+  const auto x = arena.random<cf32>(n);
+  const auto scratch = arena.random<float>(n);
+  const auto chain = timed([=] {
+    float sum = 0;
+    std::uint32_t index = 0;
+    volk_32fc_magnitude_squared_32f_a(scratch.data(), x.data(), n);
+    volk_32f_accumulator_s32f_a(&sum, scratch.data(), n);
+    volk_32f_index_max_32u_a(&index, scratch.data(), n);
+  });
+  const std::vector<Rival> peers{{"VOLK, three calls", chain}};
+  report.row("power_stats cf32", n, OURS(keep(power_stats(x))), peers, traffic(x), target);
+  for (cf32& sample : x) sample /= std::abs(sample);
+  report.row("power_stats cf32, constant envelope", n, OURS(keep(power_stats(x))), peers, traffic(x), 0);
+}
+
+void compare_dots(Report& report) {
+  constexpr unsigned n = 2048;
+  Arena arena;
+  const auto x = arena.random<cf32>(n);
+  const auto y = arena.random<cf32>(n);
+  cf32* const result = arena.random<cf32>(1).data();
+  const auto plain = OURS(keep(dot(x, y)));
+  const auto conjugated = OURS(keep(dot_conj(x, y)));
+  report.row("dot cf32", n, plain, {VOLK(32fc_x2_dot_prod_32fc, result, x.data(), y.data(), n)}, traffic(x, y),
+             1.5);
+  report.row("dot_conj cf32", n, conjugated,
+             {VOLK(32fc_x2_conjugate_dot_prod_32fc, result, x.data(), y.data(), n)}, traffic(x, y), 1.5);
+  report.row("dot cf32", n, plain,
+             {{"OpenBLAS cdotu", OURS(cblas_cdotu_sub(n, x.data(), 1, y.data(), 1, result))}}, traffic(x, y),
+             1);
+  report.row("dot_conj cf32", n, conjugated,
+             {{"OpenBLAS cdotc", OURS(cblas_cdotc_sub(n, y.data(), 1, x.data(), 1, result))}}, traffic(x, y),
+             1);
+}
+
+void compare_complex_maps(Report& report, unsigned n) {
+  Arena arena;
+  const auto x = arena.random<cf32>(n);
+  const auto y = arena.random<cf32>(n);
+  const auto out = arena.random<cf32>(n);
+  const auto re = arena.random<float>(n);
+  const auto im = arena.random<float>(n);
+  const cf32* const factor = arena.random<cf32>(1).data();
+  const auto row = [&](const char* name, const Timed& ours, const Rival& peer, const Timed& limit) {
+    report.row(name, n, ours, {peer}, limit, 1);
+  };
+  row("add cf32", OURS(add(x, y, out)), VOLK(32fc_x2_add_32fc, out.data(), x.data(), y.data(), n),
+      traffic(x, y, out));
+  row("multiply cf32", OURS(multiply(x, y, out)),
+      VOLK(32fc_x2_multiply_32fc, out.data(), x.data(), y.data(), n), traffic(x, y, out));
+  row("multiply_conj cf32", OURS(multiply_conj(x, y, out)),
+      VOLK(32fc_x2_multiply_conjugate_32fc, out.data(), x.data(), y.data(), n), traffic(x, y, out));
+  row("multiply cf32 by f32", OURS(multiply(x, re, out)),
+      VOLK(32fc_32f_multiply_32fc, out.data(), x.data(), re.data(), n), traffic(x, re, out));
+  row("divide cf32", OURS(divide(x, y, out)), VOLK(32fc_x2_divide_32fc, out.data(), x.data(), y.data(), n),
+      traffic(x, y, out));
+#if VOLK_VERSION >= 030100
+  row("scale cf32", OURS(scale(x, *factor, out)),
+      VOLK(32fc_s32fc_multiply2_32fc, out.data(), x.data(), factor, n), traffic(x, {}, out));
+#else
+  row("scale cf32", OURS(scale(x, *factor, out)),
+      VOLK(32fc_s32fc_multiply_32fc, out.data(), x.data(), *factor, n), traffic(x, {}, out));
+#endif
+  row("conj cf32", OURS(conj(x, out)), VOLK(32fc_conjugate_32fc, out.data(), x.data(), n), traffic(x, {}, out));
+  row("abs cf32", OURS(abs(x, re)), VOLK(32fc_magnitude_32f, re.data(), x.data(), n), traffic(x, {}, re));
+  row("abs2 cf32", OURS(abs2(x, re)), VOLK(32fc_magnitude_squared_32f, re.data(), x.data(), n),
+      traffic(x, {}, re));
+  row("deinterleave cf32", OURS(deinterleave(x, {re, im})),
+      VOLK(32fc_deinterleave_32f_x2, re.data(), im.data(), x.data(), n), traffic(x, {}, out));
+  row("interleave cf32", OURS(interleave({re, im}, out)),
+      VOLK(32f_x2_interleave_32fc, out.data(), re.data(), im.data(), n), traffic(re, im, out));
+}
+
+void compare_real_maps(Report& report, unsigned n) {
+  Arena arena;
+  const auto x = arena.random<float>(n);
+  const auto y = arena.random<float>(n);
+  const auto out = arena.random<float>(n);
+  const auto binary = [&](const char* name, const Timed& ours, const Rival& peer) {
+    report.row(name, n, ours, {peer}, traffic(x, y, out), 1);
+  };
+  const auto unary = [&](const char* name, const Timed& ours, const Rival& peer) {
+    report.row(name, n, ours, {peer}, traffic(x, {}, out), 1);
+  };
+  binary("add f32", OURS(add(x, y, out)), VOLK(32f_x2_add_32f, out.data(), x.data(), y.data(), n));
+  binary("subtract f32", OURS(subtract(x, y, out)),
+         VOLK(32f_x2_subtract_32f, out.data(), x.data(), y.data(), n));
+  binary("multiply f32", OURS(multiply(x, y, out)),
+         VOLK(32f_x2_multiply_32f, out.data(), x.data(), y.data(), n));
+  binary("divide f32", OURS(divide(x, y, out)), VOLK(32f_x2_divide_32f, out.data(), x.data(), y.data(), n));
+  binary("min f32", OURS(argand::min(x, y, out)), VOLK(32f_x2_min_32f, out.data(), x.data(), y.data(), n));
+  binary("max f32", OURS(argand::max(x, y, out)), VOLK(32f_x2_max_32f, out.data(), x.data(), y.data(), n));
+  unary("scale f32", OURS(scale(x, 0.7F, out)), VOLK(32f_s32f_multiply_32f, out.data(), x.data(), 0.7F, n));
+#if VOLK_VERSION >= 030100
+  unary("clamp f32", OURS(clamp(x, -0.5F, 0.5F, out)),
+        VOLK(32f_s32f_x2_clamp_32f, out.data(), x.data(), -0.5F, 0.5F, n));
+#endif
+  abs(x, x);
+  unary("sqrt f32", OURS(sqrt(x, out)), VOLK(32f_sqrt_32f, out.data(), x.data(), n));
+}
+
+void compare_conversions(Report& report, unsigned n) {
+  Arena arena;
+  const auto x = arena.random<cf32>(n);
+  const auto out = arena.random<cf32>(n);
+  const auto bytes = arena.random<cs8>(n);
+  const auto shorts = arena.random<cs16>(n);
+  const auto ints = arena.random<cs32>(n);
+  const auto words = arena.random<u32>(n);
+  const auto* from = reinterpret_cast<const float*>(x.data());
+  auto* to = reinterpret_cast<float*>(out.data());
+  const auto row = [&](const char* name, const Timed& ours, const Rival& peer, const Timed& limit) {
+    report.row(name, n, ours, {peer}, limit, 1);
+  };
+  row("convert cs8 to cf32", OURS(convert(bytes, out)), VOLK(8i_s32f_convert_32f, to, &bytes[0].re, 128, 2 * n),
+      traffic(bytes, {}, out));
+  row("convert cs16 to cf32", OURS(convert(shorts, out)),
+      VOLK(16i_s32f_convert_32f, to, &shorts[0].re, 32768, 2 * n), traffic(shorts, {}, out));
+  row("convert cs32 to cf32", OURS(convert(ints, out)),
+      VOLK(32i_s32f_convert_32f, to, &ints[0].re, 0x1p31F, 2 * n), traffic(ints, {}, out));
+  row("convert cf32 to cs8", OURS(convert(x, bytes)), VOLK(32f_s32f_convert_8i, &bytes[0].re, from, 128, 2 * n),
+      traffic(x, {}, bytes));
+  row("convert cf32 to cs16", OURS(convert(x, shorts)),
+      VOLK(32f_s32f_convert_16i, &shorts[0].re, from, 32768, 2 * n), traffic(x, {}, shorts));
+  row("convert cf32 to cs32", OURS(convert(x, ints)),
+      VOLK(32f_s32f_convert_32i, &ints[0].re, from, 0x1p31F, 2 * n), traffic(x, {}, ints));
+  row("byte_swap u32", OURS(byte_swap(words, words)), VOLK(32u_byteswap, words.data(), n),
+      traffic(words, {}, words));
+}
+
+}  // namespace
+
+void compare_signal_kernels(Report& report) {
+  report.section("Reductions", kTraffic);
+  compare_power(report, 16384, 3.5);
+  compare_power(report, 1 << 24, 2);
+  compare_dots(report);
+  for (const unsigned n : {1024, 31}) {
+    report.section("Maps of " + std::to_string(n) + " elements", kTraffic);
+    compare_complex_maps(report, n);
+    compare_real_maps(report, n);
+    compare_conversions(report, n);
+  }
+}
+
+}  // namespace argand::bench
