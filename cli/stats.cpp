@@ -56,7 +56,7 @@ class StatsRun {
   }
 
   void measure_recording(const io::Location& location) {
-    io::Recording recording(location, options_.recording);
+    io::Recording recording(io::open_contents(location, options_.recording), options_.recording);
     const std::size_t inputs = recording.description().inputs;
     if (options_.ccdf && inputs > kMostCcdfInputs)
       io::fail("it has {} inputs, and --ccdf takes up to {}", inputs, kMostCcdfInputs);

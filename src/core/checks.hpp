@@ -94,8 +94,8 @@ template <Form form, Domain domain, class... Arguments>
     const auto check_against = [&]<class U>(ArrayId other_id, std::span<U> other)
         __attribute__((always_inline)) {
       if (other_id == id || __builtin_expect(!overlap(output.first(n), other.first(n)), 1)) return;
-      const bool in_place = std::is_const_v<U> && sizeof(U) == sizeof(T) &&
-                            static_cast<const void*>(other.data()) == output.data();
+      const bool in_place =
+          std::is_same_v<U, const T> && static_cast<const void*>(other.data()) == output.data();
       if (!in_place) throw_overlap(call, id, other_id);
     };
     if constexpr (!std::is_const_v<T>) for_each_array(check_against, arguments...);

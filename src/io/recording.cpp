@@ -56,10 +56,8 @@ void swap_words(std::span<std::byte> bytes) {
 
 }  // namespace
 
-Recording::Recording(const Location& location, const Options& options)
-    : contents_(open_contents(location, options)),
-      description_(describe(contents_.layout, options)),
-      stop_(options.stop) {
+Recording::Recording(Contents contents, const Options& options)
+    : contents_(std::move(contents)), description_(describe(contents_.layout, options)), stop_(options.stop) {
   ByteSource& source = *contents_.source;
   run_ = contents_.layout.next_run(source, warnings_);
   const auto size = source.size();

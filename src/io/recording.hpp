@@ -38,7 +38,7 @@ struct Description {
 class Recording {
  public:
   /// @throws ReadError, as `read` does.
-  Recording(const Location& location, const Options& options);
+  Recording(Contents contents, const Options& options);
 
   [[nodiscard]] const Description& description() const { return description_; }
   /// Roughly how many frames there are, unless this is a pipe.

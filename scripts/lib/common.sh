@@ -1,0 +1,48 @@
+# Shared by the scripts. Everything here prints to standard error, and leaves standard input alone.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+build_packages=(g++ cmake ninja-build pkg-config libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libarchive-dev)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3-numpy python3-pytest time)
+peer_packages=(libvolk2-dev libopenblas-dev)
+
+say() { echo "$*" >&2; }
+
+# Installs those of the Debian packages that are missing.
+need() {
+  if ! command -v apt-get >/dev/null; then
+    say "This is not Debian, so nothing is installed. Argand needs the equivalents of: $*"
+    return
+  fi
+  local missing=() package as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing missing packages: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || { say "That needs root. As root, run: apt-get install ${missing[*]}"; exit 1; }
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# configure DIRECTORY OPTION...
+configure() {
+  local directory=$1 generator=()
+  shift
+  [[ -f $directory/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -S "$root" -B "$directory" "${generator[@]}" --log-level=WARNING "$@" >/dev/null </dev/null
+}
+
+# build DIRECTORY [TARGET...]
+build() {
+  local directory=$1
+  shift
+  cmake --build "$directory" --parallel "$(nproc)" ${1:+--target "$@"} </dev/null | sed -u '/^ninja: no work to do/d' >&2
+}
+
+# Debian's NumPy and pytest belong to Debian's Python, which may not be the first on the PATH.
+python=/usr/bin/python3
+command -v apt-get >/dev/null || python=$(command -v python3 || true)

@@ -1,0 +1,59 @@
+find_package(Threads REQUIRED)
+
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  argand_configure(${name})
+endfunction()
+
+# These two need no package, so that they also serve cross builds and ThreadSanitizer.
+add_test_program(first_call library/first_call.cpp)
+target_link_libraries(first_call PRIVATE argand Threads::Threads)
+add_test(NAME first_call COMMAND first_call)
+if(CMAKE_CROSSCOMPILING)
+  add_test_program(conformance conformance/main.cpp)
+  target_link_libraries(conformance PRIVATE argand_conformance)
+  add_test(NAME conformance COMMAND conformance)
+  return()
+endif()
+
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_test_program(conformance_tests conformance/harness_test.cpp)
+target_link_libraries(conformance_tests PRIVATE argand_conformance GTest::gtest_main)
+gtest_discover_tests(conformance_tests DISCOVERY_MODE PRE_TEST)
+
+# These use only the public API, through the shared library.
+add_test_program(library_tests library/large_test.cpp library/misuse_test.cpp library/power_test.cpp
+  library/threads_test.cpp library/values_test.cpp)
+target_link_libraries(library_tests PRIVATE argand GTest::gtest_main rapidcheck)
+gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+
+include(DocExamples.cmake)
+
+if(TARGET argand_avx2 AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  add_test(NAME fused_multiply_add COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_fused.sh $<TARGET_FILE:argand>)
+endif()
+
+if(ARGAND_BUILD_COMMAND)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME command COMMAND Python3::Interpreter -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/command)
+  set_tests_properties(command PROPERTIES ENVIRONMENT ARGAND_COMMAND=$<TARGET_FILE:argand_command>)
+  add_test(NAME recordings COMMAND Python3::Interpreter -B -m pytest -q -rs
+    ${CMAKE_CURRENT_SOURCE_DIR}/command/public_recordings.py)
+  set_tests_properties(recordings PROPERTIES ENVIRONMENT ARGAND_COMMAND=$<TARGET_FILE:argand_command>
+    SKIP_REGULAR_EXPRESSION "ARGAND_RECORDINGS is not set")
+
+  # It needs clang's libFuzzer, so scripts/check builds it by name.
+  if(ARGAND_FUZZ)
+    target_compile_options(argand_io PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+  add_test_program(fuzz_headers EXCLUDE_FROM_ALL fuzz/headers.cpp)
+  target_link_libraries(fuzz_headers PRIVATE argand_io)
+  target_link_options(fuzz_headers PRIVATE -fsanitize=fuzzer)
+endif()
+
+if(ARGAND_INSTALL)
+  add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/use_installed.sh ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,111 @@
+import json
+import shutil
+import tarfile
+
+import pytest
+from containers import sigmf_meta
+from support import assert_measures, iq, parse, refusal, run, scaled, stats, stored, write
+
+X = stored("i2", 1000, 2)
+TYPES = [f"{kind}{bits}{order}" for kind, widths in {"f": (32, 64), "i": (16, 32), "u": (16, 32)}.items()
+         for bits in widths for order in ("_le", "_be")]
+
+
+def record(folder, meta, data=X, name="x.v1"):
+    write(folder / f"{name}.sigmf-data", data)
+    return write(folder / f"{name}.sigmf-meta", meta if isinstance(meta, bytes) else json.dumps(meta).encode())
+
+
+@pytest.mark.parametrize("kind", ["c", "r"])
+@pytest.mark.parametrize("name", [*TYPES, "i8", "u8"])
+def test_every_datatype(tmp_path, kind, name):
+    dtype = f"{'>' if name.endswith('_be') else '<'}{name[0]}{int(name[1:3]) // 8}"
+    x = stored(dtype, 500, 3, 2) if kind == "c" else stored(dtype, 500, 3)
+    result = stats(record(tmp_path, sigmf_meta(kind + name, num_channels=3), x.tobytes()))
+    assert_measures(result, *(iq(x) if kind == "c" else scaled(x)).T)
+
+
+@pytest.mark.parametrize("ending", [".sigmf-meta", ".sigmf-data", "", ".sigmf-"])
+def test_every_name(tmp_path, ending):
+    record(tmp_path, sigmf_meta("ci16_le", [{"core:sample_start": 0, "core:frequency": 1e9}], sample_rate=2e6))
+    result = stats(tmp_path / f"x.v1{ending}")
+    assert_measures(result, iq(X))
+    assert (result["sample_rate"], result["frequency"]) == (2e6, 1e9)
+
+
+@pytest.mark.parametrize("offset", [0, 5000])
+@pytest.mark.parametrize("name", ["x.sigmf-meta", "x.dat"])
+def test_headers_and_trailer_in_a_named_dataset(tmp_path, name, offset):
+    captures = [{"core:sample_start": offset + at, "core:header_bytes": n} for at, n in ((0, 3), (100, 0), (400, 5))]
+    meta = sigmf_meta("ci16_le", captures, dataset="x.dat", trailing_bytes=7, offset=offset)
+    write(tmp_path / "x.sigmf-meta", json.dumps(meta).encode())
+    write(tmp_path / "x.dat", b"abc" + X[:400].tobytes() + b"defgh" + X[400:].tobytes() + b"trailer")
+    assert_measures(stats(tmp_path / name), iq(X))
+
+
+def test_dataset_that_ends_before_a_capture(tmp_path):
+    meta = sigmf_meta("ci16_le", [{"core:sample_start": 2000, "core:header_bytes": 4}])
+    assert_measures(stats(record(tmp_path, meta), warning="last capture"), iq(X))
+
+
+def test_metadata_as_an_editor_saves_it(tmp_path):
+    meta = sigmf_meta("ci16_le", num_channels=1.0, sample_rate=None, description="Größe")
+    text = json.dumps(meta, indent="\t", sort_keys=True, ensure_ascii=False).replace("\n", "\r\n")
+    assert_measures(stats(record(tmp_path, text.encode("utf-8-sig"))), iq(X))
+
+
+@pytest.mark.parametrize(("mode", "name"), [("w", "a.sigmf"), ("w:gz", "a.sigmf.gz"), ("w:xz", "a.sigmf.xz")])
+def test_archives(tmp_path, mode, name):
+    folder = tmp_path / "source"
+    folder.mkdir()
+    record(folder, sigmf_meta("ci16_le"))
+    write(folder / "._x.v1.sigmf-meta", b"attributes")
+    with tarfile.open(tmp_path / name, mode) as archive:
+        archive.add(folder, "./x")
+    assert_measures(stats(tmp_path / name), iq(X))
+
+
+def test_archive_of_several_recordings(tmp_path):
+    folder = tmp_path / "source"
+    folder.mkdir()
+    record(folder, sigmf_meta("ci16_le"), name="a")
+    record(folder, sigmf_meta("ci16_le"), X[:10], name="b")
+    path = shutil.make_archive(tmp_path / "both.sigmf", "zip", folder)
+    results = {line["file"]: line for line in map(parse, run("stats", "--json", path).stdout.splitlines())}
+    assert_measures(results[f"{path}:a.sigmf-meta"], iq(X))
+    assert_measures(results[f"{path}:b.sigmf-meta"], iq(X[:10]))
+
+
+def test_broken_archive(tmp_path):
+    assert "archive" in refusal(write(tmp_path / "x.sigmf", b"no archive" * 100))
+
+
+@pytest.mark.parametrize(("meta", "cause"), [
+    (b"", "not valid JSON"),
+    (b'{"global": {,}}', "line 1"),
+    (b"[1]", "no core:datatype"),
+    (b"[" * 100000, "limit of 64"),
+    (sigmf_meta("ci12_le"), "ci12_le"),
+    (sigmf_meta(16), "must be a string"),
+    (sigmf_meta("ci16_le", num_channels=0), "num_channels"),
+    (sigmf_meta("ci16_le", num_channels=1.5), "whole number"),
+    (sigmf_meta("ci16_le", num_channels=[2]), "must be a number"),
+    (sigmf_meta("ci16_le", sample_rate="2e6"), "must be a number"),
+    (sigmf_meta("ci16_le", trailing_bytes=10**6), "trailing_bytes"),
+    (sigmf_meta("ci16_le", dataset="../x"), "bare name"),
+    (sigmf_meta("ci16_le", dataset="gone.dat"), "gone.dat: No such file"),
+    (sigmf_meta("ci16_le", metadata_only=True), "metadata only"),
+    (sigmf_meta("ci16_le", [{"core:sample_start": n, "core:header_bytes": 4} for n in (9, 1)]), "order"),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_malformed(tmp_path, meta, cause):
+    assert cause in refusal(record(tmp_path, meta))
+
+
+def test_metadata_size_limit(tmp_path):
+    assert "64 MiB" in refusal(record(tmp_path, b" " * (2**26 + 1)))
+
+
+def test_data_without_metadata(tmp_path):
+    path = write(tmp_path / "x.sigmf-data", X)
+    assert "no .sigmf-meta" in refusal(path)
+    assert_measures(stats(path, "--format=ci16_le"), iq(X))
