@@ -22,7 +22,7 @@ include(GoogleTest)
 
 add_test_program(conformance_tests conformance/harness_test.cpp)
 target_link_libraries(conformance_tests PRIVATE argand_conformance GTest::gtest_main)
-gtest_discover_tests(conformance_tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(conformance_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # These use only the public API, through the shared library.
 add_test_program(library_tests library/large_test.cpp library/misuse_test.cpp library/power_test.cpp

@@ -53,7 +53,8 @@ class Checker {
 
   void check_short_calls(Pattern pattern) {
     Inputs inputs = prepare(kMedium, pattern);
-    check(inputs, {0, kMedium, 0});
+    check(inputs, {0, kMedium, 0}, {{0, kMedium, 2}});
+    for (const std::size_t input : same_type_inputs()) check(inputs, {0, kMedium, 2, input});
     for (std::size_t n = accepts_empty(kernel_.form) ? 0 : 1; n <= kEveryLengthUpTo; ++n) {
       check(inputs, {17 * n, n, 0}, {{17 * n, n, std::nullopt}});
       for (const std::size_t input : same_type_inputs()) check(inputs, {17 * n, n, n % 3, input});

@@ -56,7 +56,7 @@ HWY_INLINE V reals_in_order_of(Planar<V> /*source*/, V x) {
 
 template <class V>
 HWY_INLINE Interleaved<V> interleaved(V re, V im) {
-  Interleaved<V> pairs;
+  Interleaved<V> pairs{re, im};
   zip(in_register(re), in_register(im), pairs.low, pairs.high);
   return pairs;
 }

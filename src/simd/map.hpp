@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "core/operands.hpp"
@@ -73,12 +74,38 @@ HWY_NOINLINE void map_short(std::size_t n, Arguments... arguments) {
       0, n, [] {}, arguments...);
 }
 
+/// How many elements there are before the output, or its real part, reaches a vector boundary.
+template <class First, class... Rest>
+HWY_INLINE std::size_t elements_before_boundary(First first, Rest... rest) {
+  if constexpr (!kIsOutput<First>) {
+    return elements_before_boundary(rest...);
+  } else if constexpr (std::is_pointer_v<First>) {
+    return (0 - reinterpret_cast<std::uintptr_t>(first)) % sizeof(Vec<float>) / sizeof(*first);
+  } else {
+    return elements_before_boundary(first.re);
+  }
+}
+
+template <class Body, class... Arguments>
+void map(std::size_t n, Arguments... arguments);
+
+/// Stores that straddle cache lines are slow, so one step covers the start and the rest begins at a boundary.
+template <class Body, class... Arguments>
+HWY_NOINLINE void map_misaligned(std::size_t n, std::size_t head, Arguments... arguments) {
+  map_step<Body>(
+      0, whole, [&]() ARGAND_LAMBDA { map<Body>(n - head, advanced(arguments, head)...); }, arguments...);
+}
+
 template <class Body, class First, class... Rest>
 HWY_INLINE void map_steps(std::size_t n, First first, Rest... rest) {
   using Registers = decltype(load(first, whole));
   constexpr std::size_t kStep = step_length(static_cast<Registers*>(nullptr));
   constexpr std::size_t kUnroll = 4 * sizeof(Vec<float>) / sizeof(Registers);
   if (HWY_UNLIKELY(n < kStep)) return map_short<Body>(n, first, rest...);
+  if (HWY_UNLIKELY(n >= 32 * kStep)) {
+    const std::size_t head = elements_before_boundary(first, rest...) % kStep;
+    if (head != 0) return map_misaligned<Body>(n, head, first, rest...);
+  }
 
   // The last step overlaps the one before it instead of being short. It is computed first, so that it reads
   // the inputs as they were even when the map works in place.

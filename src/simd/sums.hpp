@@ -99,7 +99,7 @@ HWY_INLINE WideSums<T, kPlan.sums> sum_lanes(std::size_t n, auto step, auto end_
       for (std::size_t round = 0; round < kTermsInARow; ++round) add_round();
     } else {
 #pragma GCC unroll 1
-      for (const std::size_t end = i + rounds * kRound; i != end;) add_round();
+      for (std::size_t round = 0; round < rounds; ++round) add_round();
     }
     for_each_sum([&](std::size_t k) ARGAND_LAMBDA {
       Vec<T> joined = chains[0][k] + chains[1][k];

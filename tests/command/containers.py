@@ -26,4 +26,8 @@ def rf64(fmt, data, *later):
 
 def sigmf_meta(datatype, captures=(), **fields):
     fields = {"datatype": datatype, "version": "1.2.0", **fields}
-    return {"global": {f"core:{k}": v for k, v in fields.items()}, "captures": list(captures), "annotations": []}
+    return {
+        "global": {f"core:{k}": v for k, v in fields.items()},
+        "captures": list(captures),
+        "annotations": [],
+    }

@@ -15,7 +15,9 @@ def test_every_row(target):
     rows = list(csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t"))
     assert rows
     for row in rows:
-        done = run("stats", "--json", folder / row["file"], *row["options"].split(), env={"ARGAND_TARGET": target})
+        done = run(
+            "stats", "--json", folder / row["file"], *row["options"].split(), env={"ARGAND_TARGET": target}
+        )
         got = parse(done.stdout)["inputs"][int(row["input"])]
         assert (got["samples"], got["peak_index"]) == (int(row["samples"]), int(row["peak_index"])), row
         for key in ("mean_power_db", "peak_power_db", "papr_db"):

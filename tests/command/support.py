@@ -11,8 +11,14 @@ COMMAND = os.environ["ARGAND_COMMAND"]
 
 
 def run(*arguments, stdin=b"", env=None):
-    done = subprocess.run([COMMAND, *map(str, arguments)], input=stdin, capture_output=True, timeout=120,
-                          env={**os.environ, **(env or {})}, check=False)
+    done = subprocess.run(
+        [COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        timeout=120,
+        env={**os.environ, **(env or {})},
+        check=False,
+    )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     return done
 
@@ -73,6 +79,8 @@ def assert_measures(result, *inputs):
             "peak_power_db": 10 * np.log10(power.max()),
             "papr_db": 10 * np.log10(power.max() / power.mean()),
         }
-        assert {key: got[key] for key in exact} == pytest.approx({k: float(v) for k, v in exact.items()}, abs=5e-6)
+        assert {key: got[key] for key in exact} == pytest.approx(
+            {k: float(v) for k, v in exact.items()}, abs=5e-6
+        )
         assert got["mean_to_peak"] == pytest.approx(float(abs(x).mean() / abs(x).max()), rel=1e-6)
         assert abs(complex(*got["dc_offset"]) - x.mean()) <= 1e-6 * abs(x).mean()

@@ -53,16 +53,19 @@ def test_truncated(tmp_path):
     assert "inside its .npy header" in refusal(write(path, path.read_bytes()[:40]))
 
 
-@pytest.mark.parametrize(("array", "cause"), [
-    (np.zeros(0, "c8"), "empty"),
-    (np.zeros(3, "i8"), "not supported"),
-    (np.zeros(3, "f2"), "not supported"),
-    (np.zeros(3, "S2"), "not supported"),
-    (np.zeros(3, "U1"), "not supported"),
-    (np.zeros(3, "O"), "not supported"),
-    (np.zeros(3, "i2,i2"), "structured"),
-    (np.zeros((2, 3, 4), "c8"), "three-dimensional"),
-    (np.zeros((1, 1, 1, 1), "c8"), "dimensions"),
-])
+@pytest.mark.parametrize(
+    ("array", "cause"),
+    [
+        (np.zeros(0, "c8"), "empty"),
+        (np.zeros(3, "i8"), "not supported"),
+        (np.zeros(3, "f2"), "not supported"),
+        (np.zeros(3, "S2"), "not supported"),
+        (np.zeros(3, "U1"), "not supported"),
+        (np.zeros(3, "O"), "not supported"),
+        (np.zeros(3, "i2,i2"), "structured"),
+        (np.zeros((2, 3, 4), "c8"), "three-dimensional"),
+        (np.zeros((1, 1, 1, 1), "c8"), "dimensions"),
+    ],
+)
 def test_unsupported(tmp_path, array, cause):
     assert cause in refusal(save(tmp_path, array))

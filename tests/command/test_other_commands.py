@@ -19,19 +19,26 @@ def test_unknown_target_is_an_error():
 
 def test_kernels():
     assert "out[i] = x[i] * conj(y[i])" in run("kernels", "multiply_conj").stdout
-    assert {parse(line)["name"] for line in run("kernels", "--json", "DOT").stdout.splitlines()} == {"dot", "dot_conj"}
+    assert {parse(line)["name"] for line in run("kernels", "--json", "DOT").stdout.splitlines()} == {
+        "dot",
+        "dot_conj",
+    }
     assert run("kernels", "nonesuch").returncode == 1
 
 
 def test_reference_page_is_current():
     page = Path(__file__).parents[2] / "docs" / "kernels.md"
-    assert page.read_text() == run("kernels", "--markdown").stdout, "run: argand kernels --markdown > docs/kernels.md"
+    assert page.read_text() == run("kernels", "--markdown").stdout, (
+        "run: argand kernels --markdown > docs/kernels.md"
+    )
 
 
 def test_selftest():
     done = run("selftest", "--json", "argmax")
     assert done.returncode == 0
-    assert {(line["passed"], len(line["failures"])) for line in map(parse, done.stdout.splitlines())} == {(2, 0)}
+    assert {(line["passed"], len(line["failures"])) for line in map(parse, done.stdout.splitlines())} == {
+        (2, 0)
+    }
 
 
 def test_bench():

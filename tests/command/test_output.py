@@ -63,7 +63,10 @@ def test_a_failed_run_harms_no_file(tmp_path):
     assert run("stats", tmp_path / "missing.cu8", "--plot", plot).returncode == 1
     assert run("stats", "--plot", recording, recording).returncode == 2
     assert "can't be written" in run("stats", recording, "--plot", tmp_path / "no" / "x.svg").stderr
-    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"x.svg": b"old", "x.cu8": b"samples!"}
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
+        "x.svg": b"old",
+        "x.cu8": b"samples!",
+    }
 
 
 def test_a_full_disk_is_an_error(tmp_path):
@@ -74,8 +77,13 @@ def test_a_full_disk_is_an_error(tmp_path):
 
 def test_progress_and_ctrl_c_on_a_live_pipe():
     screen, terminal = pty.openpty()
-    with subprocess.Popen([COMMAND, "stats", "-", "--format=cu8", "--json"], stdin=subprocess.PIPE,
-                          stdout=subprocess.PIPE, stderr=terminal, bufsize=0) as process:
+    with subprocess.Popen(
+        [COMMAND, "stats", "-", "--format=cu8", "--json"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        bufsize=0,
+    ) as process:
         sent = 0
         while not select.select([screen], [], [], 0.05)[0] and sent < 2**28:
             sent += process.stdin.write(bytes(300_000))

@@ -13,7 +13,9 @@ EXTENSIONS = {
 }
 
 
-@pytest.mark.parametrize(("dtype", "extension"), [(d, e) for d, names in EXTENSIONS.items() for e in names.split()])
+@pytest.mark.parametrize(
+    ("dtype", "extension"), [(d, e) for d, names in EXTENSIONS.items() for e in names.split()]
+)
 def test_extension_gives_the_format(tmp_path, dtype, extension):
     x = stored(dtype, 1000, 2)
     assert_measures(stats(write(tmp_path / f"x.{extension}", x)), iq(x))
@@ -54,13 +56,16 @@ def test_clipping_follows_the_full_scale(tmp_path):
     assert stats(floats, "--full-scale=1")["inputs"][0]["clipped"] == 2
 
 
-@pytest.mark.parametrize(("name", "options", "rate", "frequency"), [
-    ("g001_433.92M_250k.cu8", [], 250e3, 433.92e6),
-    ("HackRF-20240101-868MHz-2MSps.cu8", [], 2e6, 868e6),
-    ("take_250k_500k_2m.cu8", [], None, None),
-    ("g001_250k.cu8", ["--rate=2.4M"], 2.4e6, None),
-    ("x.cu8", ["--rate=48 kHz"], 48e3, None),
-])
+@pytest.mark.parametrize(
+    ("name", "options", "rate", "frequency"),
+    [
+        ("g001_433.92M_250k.cu8", [], 250e3, 433.92e6),
+        ("HackRF-20240101-868MHz-2MSps.cu8", [], 2e6, 868e6),
+        ("take_250k_500k_2m.cu8", [], None, None),
+        ("g001_250k.cu8", ["--rate=2.4M"], 2.4e6, None),
+        ("x.cu8", ["--rate=48 kHz"], 48e3, None),
+    ],
+)
 def test_rate_and_frequency(tmp_path, name, options, rate, frequency):
     result = stats(write(tmp_path / name, bytes(2000)), *options)
     assert (result["sample_rate"], result["frequency"]) == pytest.approx((rate, frequency))
@@ -93,7 +98,12 @@ def test_non_finite_samples_are_counted_and_left_out(tmp_path):
 def test_silence(tmp_path):
     path = write(tmp_path / "x.cs16", bytes(400))
     (got,) = stats(path, "--ccdf", "--plot", tmp_path / "x.svg")["inputs"]
-    assert [got[key] for key in ("samples", "mean_power_db", "papr_db", "mean_to_peak")] == [100, None, None, None]
+    assert [got[key] for key in ("samples", "mean_power_db", "papr_db", "mean_to_peak")] == [
+        100,
+        None,
+        None,
+        None,
+    ]
     assert "nan" not in run("stats", "--ccdf", path).stdout + (tmp_path / "x.svg").read_text()
 
 
@@ -114,7 +124,21 @@ def test_one_bad_file_does_not_stop_the_others(tmp_path):
     assert (done.returncode, done.stdout.count("\n"), done.stderr.count("\n")) == (1, 2, 1)
 
 
-@pytest.mark.parametrize("option", ["--format=cs12", "--inputs=0", "--inputs=99999", "--skip-bytes=-1", "--zero=nan", "--zero=127,5", "--full-scale=0", "--rate=2,4M", "--rate=-1", "--threads=x"])
+@pytest.mark.parametrize(
+    "option",
+    [
+        "--format=cs12",
+        "--inputs=0",
+        "--inputs=99999",
+        "--skip-bytes=-1",
+        "--zero=nan",
+        "--zero=127,5",
+        "--full-scale=0",
+        "--rate=2,4M",
+        "--rate=-1",
+        "--threads=x",
+    ],
+)
 def test_bad_option(tmp_path, option):
     done = run("stats", write(tmp_path / "x.cu8", bytes(10)), option)
     assert (done.returncode, done.stdout) == (2, "")

@@ -7,8 +7,12 @@ from containers import sigmf_meta
 from support import assert_measures, iq, parse, refusal, run, scaled, stats, stored, write
 
 X = stored("i2", 1000, 2)
-TYPES = [f"{kind}{bits}{order}" for kind, widths in {"f": (32, 64), "i": (16, 32), "u": (16, 32)}.items()
-         for bits in widths for order in ("_le", "_be")]
+TYPES = [
+    f"{kind}{bits}{order}"
+    for kind, widths in {"f": (32, 64), "i": (16, 32), "u": (16, 32)}.items()
+    for bits in widths
+    for order in ("_le", "_be")
+]
 
 
 def record(folder, meta, data=X, name="x.v1"):
@@ -36,7 +40,9 @@ def test_every_name(tmp_path, ending):
 @pytest.mark.parametrize("offset", [0, 5000])
 @pytest.mark.parametrize("name", ["x.sigmf-meta", "x.dat"])
 def test_headers_and_trailer_in_a_named_dataset(tmp_path, name, offset):
-    captures = [{"core:sample_start": offset + at, "core:header_bytes": n} for at, n in ((0, 3), (100, 0), (400, 5))]
+    captures = [
+        {"core:sample_start": offset + at, "core:header_bytes": n} for at, n in ((0, 3), (100, 0), (400, 5))
+    ]
     meta = sigmf_meta("ci16_le", captures, dataset="x.dat", trailing_bytes=7, offset=offset)
     write(tmp_path / "x.sigmf-meta", json.dumps(meta).encode())
     write(tmp_path / "x.dat", b"abc" + X[:400].tobytes() + b"defgh" + X[400:].tobytes() + b"trailer")
@@ -80,23 +86,27 @@ def test_broken_archive(tmp_path):
     assert "archive" in refusal(write(tmp_path / "x.sigmf", b"no archive" * 100))
 
 
-@pytest.mark.parametrize(("meta", "cause"), [
-    (b"", "not valid JSON"),
-    (b'{"global": {,}}', "line 1"),
-    (b"[1]", "no core:datatype"),
-    (b"[" * 100000, "limit of 64"),
-    (sigmf_meta("ci12_le"), "ci12_le"),
-    (sigmf_meta(16), "must be a string"),
-    (sigmf_meta("ci16_le", num_channels=0), "num_channels"),
-    (sigmf_meta("ci16_le", num_channels=1.5), "whole number"),
-    (sigmf_meta("ci16_le", num_channels=[2]), "must be a number"),
-    (sigmf_meta("ci16_le", sample_rate="2e6"), "must be a number"),
-    (sigmf_meta("ci16_le", trailing_bytes=10**6), "trailing_bytes"),
-    (sigmf_meta("ci16_le", dataset="../x"), "bare name"),
-    (sigmf_meta("ci16_le", dataset="gone.dat"), "gone.dat: No such file"),
-    (sigmf_meta("ci16_le", metadata_only=True), "metadata only"),
-    (sigmf_meta("ci16_le", [{"core:sample_start": n, "core:header_bytes": 4} for n in (9, 1)]), "order"),
-], ids=lambda value: value if isinstance(value, str) else "")
+@pytest.mark.parametrize(
+    ("meta", "cause"),
+    [
+        (b"", "not valid JSON"),
+        (b'{"global": {,}}', "line 1"),
+        (b"[1]", "no core:datatype"),
+        (b"[" * 100000, "limit of 64"),
+        (sigmf_meta("ci12_le"), "ci12_le"),
+        (sigmf_meta(16), "must be a string"),
+        (sigmf_meta("ci16_le", num_channels=0), "num_channels"),
+        (sigmf_meta("ci16_le", num_channels=1.5), "whole number"),
+        (sigmf_meta("ci16_le", num_channels=[2]), "must be a number"),
+        (sigmf_meta("ci16_le", sample_rate="2e6"), "must be a number"),
+        (sigmf_meta("ci16_le", trailing_bytes=10**6), "trailing_bytes"),
+        (sigmf_meta("ci16_le", dataset="../x"), "bare name"),
+        (sigmf_meta("ci16_le", dataset="gone.dat"), "gone.dat: No such file"),
+        (sigmf_meta("ci16_le", metadata_only=True), "metadata only"),
+        (sigmf_meta("ci16_le", [{"core:sample_start": n, "core:header_bytes": 4} for n in (9, 1)]), "order"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
 def test_malformed(tmp_path, meta, cause):
     assert cause in refusal(record(tmp_path, meta))
 

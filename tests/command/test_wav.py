@@ -33,13 +33,20 @@ def test_24_bits(measure):
     assert_measures(measure(riff(fmt_chunk(bits=24), chunk(b"data", packed))), iq(x))
 
 
-@pytest.mark.parametrize("content", [
-    riff(chunk(b"JUNK", bytes(3)), fmt_chunk(), chunk(b"auxi", bytes(164)), chunk(b"data", DATA), LIST),
-    riff(fmt_chunk(), chunk(b"data", DATA), chunk(b"zzzz", b"unknown"), chunk(b"yyyy", bytes(9))),
-    riff(fmt_chunk(), *(chunk(b"kiwi", bytes(10)) + chunk(b"data", DATA[i : i + 400]) for i in range(0, 12000, 400))),
-    riff(fmt_chunk(), chunk(b"data", DATA), length=0),
-    rf64(fmt_chunk(), DATA, LIST),
-], ids=["extra chunks", "unknown chunks", "KiwiSDR", "no RIFF length", "RF64"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        riff(chunk(b"JUNK", bytes(3)), fmt_chunk(), chunk(b"auxi", bytes(164)), chunk(b"data", DATA), LIST),
+        riff(fmt_chunk(), chunk(b"data", DATA), chunk(b"zzzz", b"unknown"), chunk(b"yyyy", bytes(9))),
+        riff(
+            fmt_chunk(),
+            *(chunk(b"kiwi", bytes(10)) + chunk(b"data", DATA[i : i + 400]) for i in range(0, 12000, 400)),
+        ),
+        riff(fmt_chunk(), chunk(b"data", DATA), length=0),
+        rf64(fmt_chunk(), DATA, LIST),
+    ],
+    ids=["extra chunks", "unknown chunks", "KiwiSDR", "no RIFF length", "RF64"],
+)
 def test_layouts(measure, content):
     assert_measures(measure(content), iq(X))
 
@@ -71,17 +78,21 @@ def test_channels(measure):
     assert "--inputs 2 or --inputs 4" in refusal("-", stdin=four)
 
 
-@pytest.mark.parametrize(("content", "cause"), [
-    (b"not a WAV file at all", "no WAV header"),
-    (riff(fmt_chunk()), "before its data"),
-    (riff(chunk(b"data", DATA)), "no fmt"),
-    (riff(chunk(b"fmt ", bytes([1, 0, 2, 0]))), "too short"),
-    (riff(fmt_chunk(encoding=7), chunk(b"data", DATA)), "neither PCM nor float"),
-    (riff(fmt_chunk(channels=0), chunk(b"data", DATA)), "no channels"),
-    (riff(fmt_chunk(bits=64), chunk(b"data", DATA)), "not supported"),
-    (riff(fmt_chunk(), chunk(b"data", b""), LIST), "no whole sample"),
-    (riff(chunk(b"JUNK", b"") * 70000), "limit"),
-], ids=lambda value: value if isinstance(value, str) else "")
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"not a WAV file at all", "no WAV header"),
+        (riff(fmt_chunk()), "before its data"),
+        (riff(chunk(b"data", DATA)), "no fmt"),
+        (riff(chunk(b"fmt ", bytes([1, 0, 2, 0]))), "too short"),
+        (riff(fmt_chunk(encoding=7), chunk(b"data", DATA)), "neither PCM nor float"),
+        (riff(fmt_chunk(channels=0), chunk(b"data", DATA)), "no channels"),
+        (riff(fmt_chunk(bits=64), chunk(b"data", DATA)), "not supported"),
+        (riff(fmt_chunk(), chunk(b"data", b""), LIST), "no whole sample"),
+        (riff(chunk(b"JUNK", b"") * 70000), "limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
 def test_malformed(tmp_path, content, cause):
     assert cause in refusal(write(tmp_path / "x.wav", content))
 
