@@ -74,11 +74,17 @@ Timed traffic(X x, Y y = {}, Out out = {}) {
   return byte_traffic(std::as_bytes(x), std::as_bytes(y), std::as_writable_bytes(out));
 }
 
+/// That many independent 64-bit carry-less multiplications, with the widest instruction there is.
+Timed carryless_products(std::size_t count);
+
+#define OURS(...) timed([=] { __VA_ARGS__; })
+
 template <class T>
 void keep(const T& value) {
   asm volatile("" : : "m"(value));
 }
 
 void compare_signal_kernels(Report& report);
+void compare_bit_kernels(Report& report);
 
 }  // namespace argand::bench

@@ -1,4 +1,4 @@
-// What the hardware can do. This file alone is compiled for the machine that builds it.
+// What the hardware can do. This file is compiled for the machine that builds it.
 #include <algorithm>
 
 #include "comparison.hpp"
@@ -42,6 +42,27 @@ Timed byte_traffic(std::span<const std::byte> x, std::span<const std::byte> y, s
         });
       });
     });
+  });
+}
+
+Timed carryless_products(std::size_t count) {
+  return timed([count] {
+#ifdef __VPCLMULQDQ__
+    constexpr std::size_t kBytes = sizeof(Vector);
+#else
+    constexpr std::size_t kBytes = 16;
+#endif
+    using Operand = long long __attribute__((vector_size(kBytes)));
+    const Operand x{1, 2};
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < count / (kBytes / 16); ++i) {
+      Operand product;
+#ifdef __x86_64__
+      asm volatile("vpclmulqdq $0, %1, %1, %0" : "=&v"(product) : "v"(x));
+#else
+      asm volatile("pmull %0.1q, %1.1d, %1.1d" : "=&w"(product) : "w"(x));
+#endif
+    }
   });
 }
 

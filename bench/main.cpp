@@ -8,11 +8,12 @@
 
 int main(int argc, char** argv) try {
   openblas_set_num_threads(1);
-  fmt::print("{}, one core. Argand {} ({}), VOLK {} ({}), {}.\n", argand::cpu::processor_name(),
+  fmt::print("{}, one core. Argand {} ({}), VOLK {} ({}), ISA-L {}, {}.\n", argand::cpu::processor_name(),
              argand::version(), name(argand::active_target()), ARGAND_VOLK_VERSION, volk_get_machine(),
-             openblas_get_config());
+             ARGAND_ISAL_VERSION, openblas_get_config());
   argand::bench::Report report(argc > 1 ? argv[1] : "");
   argand::bench::compare_signal_kernels(report);
+  argand::bench::compare_bit_kernels(report);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "argand-peers: %s\n", error.what());

@@ -16,7 +16,6 @@ constexpr const char* kTraffic = "a loop that only loads and stores the same byt
   Rival {                                                           \
     "VOLK " #kernel, timed([=] { volk_##kernel##_a(__VA_ARGS__); }) \
   }
-#define OURS(...) timed([=] { __VA_ARGS__; })
 
 void compare_power(Report& report, unsigned n, double target) {
   Arena arena;

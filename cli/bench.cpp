@@ -1,3 +1,4 @@
+#include "argand/errors.hpp"
 #include "commands.hpp"
 #include "conformance/inputs.hpp"
 #include "conformance/judge.hpp"
@@ -11,7 +12,9 @@ namespace argand::cli {
 
 int bench(const BenchOptions& options) {
   constexpr std::size_t kRounds = 15;
-  const auto selected = select_kernels(options.words);
+  const auto selected = select_kernels(options.words).regular;
+  if (selected.empty())
+    throw ArgumentError("only the kernels of the catalogue are timed here; scripts/bench times the others");
   const Target target = active_target();
   if (!options.json) {
     fmt::print("{} on {}, {} random elements a call, median of {} rounds\n\n{:<68}{:>11}{:>11}{:>8}{:>11}\n",

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/irregular.hpp"
 #include "core/catalogue.hpp"
 #include "io/locate.hpp"
 
@@ -27,9 +28,14 @@ int stats(StatsOptions options);
 
 int info(bool json);
 
+struct Selection {
+  std::vector<const Kernel*> regular;
+  std::vector<const conformance::IrregularKernel*> irregular;
+};
+
 /// The kernels whose signature contains any of the words, or all if there are no words.
 /// @throws argand::ArgumentError if a word matches nothing.
-std::vector<const Kernel*> select_kernels(const std::vector<std::string>& words);
+Selection select_kernels(const std::vector<std::string>& words);
 
 enum class Listing { text, json, markdown };
 int kernels(const std::vector<std::string>& words, Listing listing);

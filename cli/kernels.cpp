@@ -1,5 +1,6 @@
 // `argand kernels`, and the reference page, which comes from the same descriptors.
 #include <algorithm>
+#include <set>
 
 #include "argand/errors.hpp"
 #include "commands.hpp"
@@ -82,29 +83,35 @@ void print_group(const std::vector<const Kernel*>& group, Listing listing) {
 
 }  // namespace
 
-std::vector<const Kernel*> select_kernels(const std::vector<std::string>& words) {
-  const auto matches = [](const Kernel& kernel, const std::string& word) {
-    return io::lower_case(kernel.signature()).find(io::lower_case(word)) != std::string::npos;
-  };
-  for (const std::string& word : words) {
-    if (std::none_of(catalogue().begin(), catalogue().end(),
-                     [&](auto& kernel) { return matches(kernel, word); })) {
-      throw ArgumentError(fmt::format("no kernel matches \"{}\"; `argand kernels` lists them all", word));
+Selection select_kernels(const std::vector<std::string>& words) {
+  std::set<std::string> unmatched(words.begin(), words.end());
+  const auto is_wanted = [&](std::string_view signature) {
+    bool wanted = words.empty();
+    for (const std::string& word : words) {
+      if (io::lower_case(signature).find(io::lower_case(word)) == std::string::npos) continue;
+      wanted = true;
+      unmatched.erase(word);
     }
-  }
-  std::vector<const Kernel*> selected;
+    return wanted;
+  };
+  Selection selection;
   for (const Kernel& kernel : catalogue()) {
-    if (words.empty() ||
-        std::any_of(words.begin(), words.end(), [&](auto& word) { return matches(kernel, word); }))
-      selected.push_back(&kernel);
+    if (is_wanted(kernel.signature())) selection.regular.push_back(&kernel);
   }
-  return selected;
+  for (const auto& kernel : conformance::irregular_kernels()) {
+    if (is_wanted(kernel.name)) selection.irregular.push_back(&kernel);
+  }
+  if (!unmatched.empty())
+    throw ArgumentError(
+        fmt::format("no kernel matches \"{}\"; `argand kernels` lists them all", *unmatched.begin()));
+  return selection;
 }
 
 int kernels(const std::vector<std::string>& words, Listing listing) {
-  const auto selected = select_kernels(words);
+  const Selection selection = select_kernels(words);
+  if (listing == Listing::markdown) fmt::print("{}", kReferenceIntroduction);
   if (listing == Listing::json) {
-    for (const Kernel* kernel : selected) {
+    for (const Kernel* kernel : selection.regular) {
       print_json({{"name", kernel->name},
                   {"signature", kernel->signature()},
                   {"call", call_of(*kernel)},
@@ -112,10 +119,15 @@ int kernels(const std::vector<std::string>& words, Listing listing) {
                   {"error", bound_of(*kernel)},
                   {"aliasing", aliasing_of(*kernel)}});
     }
-    return 0;
+  } else {
+    for (const auto& group : group_overloads(selection.regular)) print_group(group, listing);
   }
-  if (listing == Listing::markdown) fmt::print("{}", kReferenceIntroduction);
-  for (const auto& group : group_overloads(selected)) print_group(group, listing);
+  for (const auto* kernel : selection.irregular) {
+    if (listing == Listing::json) print_json({{"name", kernel->name}, {"formula", kernel->formula}});
+    if (listing == Listing::text) fmt::print("{:<34}{}\n", kernel->name, kernel->formula);
+    if (listing == Listing::markdown)
+      fmt::print("\n## `{0}`\n\n    {1}\n\nSee [{2}]({2}).\n", kernel->name, kernel->formula, kernel->page);
+  }
   return 0;
 }
 

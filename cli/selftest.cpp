@@ -6,24 +6,28 @@
 namespace argand::cli {
 
 int selftest(const std::vector<std::string>& words, bool json) {
-  const auto selected = select_kernels(words);
+  const Selection selection = select_kernels(words);
+  const std::size_t count = selection.regular.size() + selection.irregular.size();
   std::size_t passed = 0;
   std::size_t failed = 0;
   for (const Target target : supported_targets()) {
     std::vector<std::string> failures;
     {
-      Progress progress(name(target), selected.size(), "kernels");
-      for (std::size_t i = 0; i < selected.size(); ++i) {
-        const auto failure = conformance::check(*selected[i], conformance::cpu_backend(target));
-        if (failure) failures.push_back(selected[i]->signature() + ": " + *failure);
-        progress.update(i + 1);
-      }
+      Progress progress(name(target), count, "kernels");
+      std::size_t done = 0;
+      const auto note = [&](std::string_view kernel, const std::optional<std::string>& failure) {
+        if (failure) failures.push_back(fmt::format("{}: {}", kernel, *failure));
+        progress.update(++done);
+      };
+      for (const Kernel* kernel : selection.regular)
+        note(kernel->signature(), conformance::check(*kernel, conformance::cpu_backend(target)));
+      for (const auto* kernel : selection.irregular) note(kernel->name, conformance::check(*kernel, target));
     }
-    const std::size_t conforming = selected.size() - failures.size();
+    const std::size_t conforming = count - failures.size();
     if (json) {
       print_json({{"target", name(target)}, {"passed", conforming}, {"failures", failures}});
     } else {
-      fmt::print("{:<8}{} of {} kernels conform\n", name(target), conforming, selected.size());
+      fmt::print("{:<8}{} of {} kernels conform\n", name(target), conforming, count);
       for (const std::string& failure : failures) fmt::print("  FAILED {}\n", failure);
     }
     flush_output();

@@ -10,3 +10,4 @@ function(add_example name)
 endfunction()
 
 add_example(make_bursts bursts_250k.cs16)
+add_example(recover_blocks)

@@ -13,7 +13,8 @@ argand_layer(conformance USES cpu)
 
 argand_code(argand_core OBJECT core core/catalogue.cpp core/checks.cpp)
 argand_code(argand_reference OBJECT reference reference/table.cpp)
-argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/dispatch.cpp cpu/invoke.cpp cpu/kernels.cpp
+argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/binary_field.cpp cpu/bit_stream.cpp cpu/crc.cpp
+  cpu/crc_names.cpp cpu/dispatch.cpp cpu/invoke.cpp cpu/kernels.cpp
   cpu/processor.cpp cpu/threads.cpp)
 target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
@@ -22,7 +23,8 @@ set(parts argand_core argand_reference argand_cpu)
 # Each family is compiled once for each target. There is no -march, which would leak wide instructions into
 # the inline functions that all targets share.
 function(add_simd_target name highway_name)
-  argand_code(argand_${name} OBJECT simd simd/complex.cpp simd/convert.cpp simd/power.cpp simd/real.cpp simd/reduce.cpp)
+  argand_code(argand_${name} OBJECT simd simd/bit_stream.cpp simd/bits.cpp simd/carryless.cpp simd/complex.cpp
+    simd/convert.cpp simd/power.cpp simd/real.cpp simd/reduce.cpp simd/small_fields.cpp)
   target_include_directories(argand_${name} SYSTEM PRIVATE ${ARGAND_HIGHWAY_INCLUDE_DIR})
   target_compile_definitions(argand_${name} PRIVATE
     ARGAND_SIMD_TARGET=${name} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_name} HWY_DISABLE_PCLMUL_AES)
@@ -55,7 +57,8 @@ set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${P
 add_library(argand_internal STATIC EXCLUDE_FROM_ALL ${objects})
 target_link_libraries(argand_internal PUBLIC argand_cpu_headers OpenMP::OpenMP_CXX Threads::Threads)
 
-argand_code(argand_conformance STATIC conformance conformance/guarded_memory.cpp conformance/harness.cpp
-  conformance/inputs.cpp conformance/judge.cpp conformance/numbers.cpp conformance/oracle.cpp)
+argand_code(argand_conformance STATIC conformance conformance/bit_checks.cpp conformance/guarded_memory.cpp
+  conformance/harness.cpp conformance/inputs.cpp conformance/irregular.cpp
+  conformance/judge.cpp conformance/numbers.cpp conformance/oracle.cpp)
 target_link_libraries(argand_conformance PUBLIC argand_internal)
 set_target_properties(argand_conformance PROPERTIES EXCLUDE_FROM_ALL ON)

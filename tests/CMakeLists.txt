@@ -18,6 +18,7 @@ endif()
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_library(ARGAND_NTL_LIBRARY ntl REQUIRED)
 include(GoogleTest)
 
 add_test_program(conformance_tests conformance/harness_test.cpp)
@@ -25,9 +26,10 @@ target_link_libraries(conformance_tests PRIVATE argand_conformance GTest::gtest_
 gtest_discover_tests(conformance_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # These use only the public API, through the shared library.
-add_test_program(library_tests library/large_test.cpp library/misuse_test.cpp library/power_test.cpp
+add_test_program(library_tests library/bits_test.cpp library/crc_test.cpp library/field_test.cpp
+  library/large_test.cpp library/misuse_test.cpp library/power_test.cpp
   library/threads_test.cpp library/values_test.cpp)
-target_link_libraries(library_tests PRIVATE argand GTest::gtest_main rapidcheck)
+target_link_libraries(library_tests PRIVATE argand GTest::gtest_main rapidcheck ${ARGAND_NTL_LIBRARY})
 gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 
 include(DocExamples.cmake)

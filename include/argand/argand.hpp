@@ -8,11 +8,16 @@
 ///  - `OverlapError` if an output overlaps another array without being that very array.
 #pragma once
 
+#include "argand/binary_field.hpp"
+#include "argand/bit_stream.hpp"
+#include "argand/bits.hpp"
 #include "argand/complex.hpp"
 #include "argand/convert.hpp"
+#include "argand/crc.hpp"
 #include "argand/errors.hpp"
 #include "argand/execution.hpp"
 #include "argand/power.hpp"
 #include "argand/real.hpp"
 #include "argand/reduce.hpp"
 #include "argand/types.hpp"
+#include "argand/word.hpp"

@@ -15,6 +15,12 @@ class GuardedMemory {
 
   [[nodiscard]] std::span<std::byte> bytes() const { return usable_; }
 
+  /// `n` elements right after the first guard page, or right before the last.
+  template <class T>
+  [[nodiscard]] std::span<T> array(std::size_t n, bool at_end) const {
+    return {reinterpret_cast<T*>(usable_.data() + (at_end ? usable_.size() - n * sizeof(T) : 0)), n};
+  }
+
  private:
   std::span<std::byte> mapping_;
   std::span<std::byte> usable_;

@@ -239,6 +239,8 @@ void judge_reduction(const Kernel& kernel, std::size_t n, const Argument* argume
   }
   Result copy = result;
   const Number got = get({"result", Operand::Role::scalar, kernel.result}, {copy.bytes.data()}, 0);
+  if (kernel.bound.kind == Bound::Kind::exact && kernel.form == Form::sum)
+    return expect_close("the result", got, sum_of(terms), 0);
   if (kernel.bound.kind == Bound::Kind::exact) return judge_extreme(kernel, terms, got);
   judge_sum(kernel, std::move(terms), got);
 }

@@ -13,6 +13,8 @@ template <class T>
 Number to_number(T value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return static_cast<Real>(value);
+  } else if constexpr (std::is_same_v<T, u128>) {
+    return {static_cast<Real>(value.low), static_cast<Real>(value.high)};
   } else {
     return reference::parts<Real>(value);
   }

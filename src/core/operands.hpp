@@ -9,14 +9,19 @@
 #include <type_traits>
 
 #include "argand/types.hpp"
+#include "argand/word.hpp"
 
 namespace argand {
 
 using f32 = float;
 using f64 = double;
+using u8 = std::uint8_t;
 using u16 = std::uint16_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
+
+template <class Word>
+using Doubled = std::conditional_t<sizeof(Word) == 4, u64, u128>;
 
 /// Names the split layout in a row.
 template <class Part>

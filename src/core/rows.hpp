@@ -27,6 +27,9 @@
 #define ARGAND_SHAPE_from_split(T)   Map, (In<Split<Part<T>>> x, Out<T> out), (x, out)
 #define ARGAND_SHAPE_to_cf32(T)      Map, (In<T> x, Out<cf32> out, Scaling scaling), (x, out, scaling)
 #define ARGAND_SHAPE_from_cf32(T)    Map, (In<cf32> x, Out<T> out, Scaling scaling), (x, out, scaling)
+#define ARGAND_SHAPE_to_signed(T)    Map, (In<T> x, Out<std::make_signed_t<T>> out), (x, out)
+#define ARGAND_SHAPE_widening(T)     Map, (In<T> x, In<T> y, Out<Doubled<T>> out), (x, y, out)
+#define ARGAND_SHAPE_count(T)        Sum<u64>, (In<T> x, In<T> y), (x, y)
 #define ARGAND_SHAPE_sum(T)          Sum<T>, (In<T> x), (x)
 #define ARGAND_SHAPE_sum_of_pairs(T) Sum<T>, (In<T> x, In<T> y), (x, y)
 #define ARGAND_SHAPE_mean(T)         Mean<T>, (In<T> x), (x)
@@ -50,11 +53,10 @@
 #define ARGAND_TYPES_integer_iq(X, ...)  X(cu8, __VA_ARGS__) X(cs8, __VA_ARGS__) X(cs16, __VA_ARGS__) \
                                          X(cs32, __VA_ARGS__) X(cs4, __VA_ARGS__) X(cu4, __VA_ARGS__)
 #define ARGAND_TYPES_multibyte(X, ...)   X(u16, __VA_ARGS__) X(u32, __VA_ARGS__) X(u64, __VA_ARGS__)
+#define ARGAND_TYPES_words(X, ...)       X(u8, __VA_ARGS__) ARGAND_TYPES_multibyte(X, __VA_ARGS__)
+#define ARGAND_TYPES_long_words(X, ...)  X(u32, __VA_ARGS__) X(u64, __VA_ARGS__)
 
 // clang-format on
-
-/// Each family has a .def file, a reference header and a SIMD source file of its name.
-#define ARGAND_FAMILIES(X) X(complex) X(real) X(reduce) X(convert) X(power)
 
 #define ARGAND_ROW(name, shape, types, ...) ARGAND_TYPES_##types(ARGAND_TYPED_ROW, name, shape, __VA_ARGS__)
 #define ARGAND_TYPED_ROW(T, name, shape, ...) \

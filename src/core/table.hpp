@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "core/bit_entries.hpp"
 #include "core/rows.hpp"
 
 namespace argand {
@@ -14,11 +15,13 @@ struct EntryFor<Form, void(Parameters...)> {
   using Type = typename Form::Partial (*)(std::size_t n, Raw<Parameters>...);
 };
 
-/// Entries check nothing. A reduction takes from 1 to kRunLength elements.
+/// Entries check nothing. A catalogue reduction takes from 1 to kRunLength elements.
 struct Table {
 #define ARGAND_KERNEL(id, name, Form, parameters, ...) EntryFor<Form, void parameters>::Type id;
 #include "core/catalogue/all.def"
 #undef ARGAND_KERNEL
+
+  BitEntries bits;
 };
 
 }  // namespace argand

@@ -1,5 +1,7 @@
 #include "cpu/dispatch.hpp"
 
+#include <sys/auxv.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -73,10 +75,14 @@ Table make_table(Target target) {
   if (target == Target::avx2) avx2::install_##family(table); \
   if (target == Target::avx512) avx512::install_##family(table);
   ARGAND_FAMILIES(ARGAND_INSTALL)
+  if (target != Target::scalar && __builtin_cpu_supports("pclmul")) sse4::install_carryless(table);
+  if (target == Target::avx2 && __builtin_cpu_supports("vpclmulqdq")) avx2::install_carryless(table);
+  if (target == Target::avx512 && __builtin_cpu_supports("vpclmulqdq")) avx512::install_carryless(table);
 #elif defined(__aarch64__)
 #define ARGAND_INSTALL(family) \
   if (target == Target::neon) neon::install_##family(table);
   ARGAND_FAMILIES(ARGAND_INSTALL)
+  if (target == Target::neon && (getauxval(AT_HWCAP) & HWCAP_PMULL) != 0) neon::install_carryless(table);
 #endif
   return table;
 }

@@ -19,4 +19,16 @@ inline const Table& active_table() {
   return __builtin_expect(table != nullptr, 1) ? *table : choose_table();
 }
 
+/// While it lives, every public function runs on `target`, on all threads. It is for tests.
+class ForcedTarget {
+ public:
+  explicit ForcedTarget(Target target) : before_(chosen_table.exchange(&table_for(target))) {}
+  ForcedTarget(const ForcedTarget&) = delete;
+  ForcedTarget& operator=(const ForcedTarget&) = delete;
+  ~ForcedTarget() { chosen_table = before_; }
+
+ private:
+  const Table* before_;
+};
+
 }  // namespace argand::cpu

@@ -14,15 +14,23 @@ namespace argand::cpu {
 /// Less work than this isn't worth waking a thread for.
 inline constexpr std::size_t kLeastPerThread = 2 * kRunLength;
 
+/// Calls `work(first, count)` once on each thread. Stretches start at multiples of 512, and may be empty.
+template <class Work>
+void for_stretches(Execution how, std::size_t n, const Work& work) {
+  if (how.threads == 1) return work(std::size_t{0}, n);
+  const unsigned threads = thread_count(how, n / kLeastPerThread);
+  const std::size_t share = (n / threads + 512) / 512 * 512;
+  parallel_for(threads, threads, [&](std::size_t thread) {
+    const std::size_t first = std::min(n, thread * share);
+    work(first, std::min(share, n - first));
+  });
+}
+
 template <class... Arguments>
 [[gnu::noinline]] void map_on_threads(void (*entry)(std::size_t, Arguments...), Execution how, std::size_t n,
                                       Arguments... arguments) {
-  const unsigned threads = thread_count(how, n / kLeastPerThread);
-  const std::size_t share = (n / threads + 64) / 64 * 64;
-  parallel_for(threads, threads, [=](std::size_t thread) {
-    const std::size_t begin = std::min(n, thread * share);
-    entry(std::min(share, n - begin), advanced(arguments, begin)...);
-  });
+  for_stretches(how, n,
+                [=](std::size_t first, std::size_t count) { entry(count, advanced(arguments, first)...); });
 }
 
 template <class Partial, class... Arguments>

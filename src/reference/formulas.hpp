@@ -4,6 +4,7 @@
 // oracle in long double.
 #pragma once
 
+#include "reference/bits.hpp"
 #include "reference/complex.hpp"
 #include "reference/convert.hpp"
 #include "reference/power.hpp"

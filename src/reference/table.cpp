@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/bit_kernels.hpp"
 #include "reference/formulas.hpp"
 
 namespace argand::reference {
@@ -97,6 +98,7 @@ constexpr Table make_table() {
 #define ARGAND_KERNEL(id, name, Form, ...) install<Form>(table.id, ARGAND_FORMULA(name));
 #include "core/catalogue/all.def"
 #undef ARGAND_KERNEL
+  table.bits = bit_entries();
   return table;
 }
 

@@ -1,6 +1,8 @@
 #include <cstdint>
 
 #include "simd/family.hpp"
+// Only now, since it sets the target.
+#include "simd/bytes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
@@ -40,11 +42,7 @@ HWY_API void interleave(Planar<V> x, Interleaved<V>& out) {
 
 template <class V>
 HWY_API void byte_swap(V x, V& out) {
-  alignas(16) static constexpr std::uint8_t kIdentity[16] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                                             8, 9, 10, 11, 12, 13, 14, 15};
-  const auto reversed =
-      hn::LoadDup128(Tag<std::uint8_t>{}, kIdentity) ^ splat<Vec<std::uint8_t>>(sizeof(Lane<V>) - 1);
-  out = as<Lane<V>>(hn::TableLookupBytes(as<std::uint8_t>(x), reversed));
+  out = reverse_bytes<sizeof(Lane<V>)>(x);
 }
 
 }  // namespace kernels

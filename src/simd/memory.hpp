@@ -102,6 +102,19 @@ HWY_INLINE auto* flat(Sample* samples) {
 template <class Sample>
 struct Integers : Interleaved<Vec<std::int32_t>> {};
 
+/// A word of twice T's width.
+template <class T>
+struct Halves {
+  T low;
+  T high;
+};
+
+/// An argument that reaches every step as it is.
+template <class T>
+struct Uniform {
+  T value;
+};
+
 template <class T>
 concept Number = std::is_arithmetic_v<T>;
 template <class T>
@@ -133,6 +146,15 @@ HWY_INLINE Integers<Sample> load(const Sample* from, auto count) {
   return {in_layout_of(Interleaved<Vec<std::int32_t>>{}, Planar<Vec<std::int32_t>>{re, im})};
 }
 
+template <class T>
+HWY_INLINE Interleaved<Vec<T>> load(const Halves<T>* from, auto count) {
+  return load_pairs<T>(reinterpret_cast<const T*>(from), count);
+}
+
+template <class T>
+HWY_INLINE T load(Uniform<T> uniform, auto /*count*/) {
+  return uniform.value;
+}
 template <Number T>
 HWY_INLINE Vec<T> load(T scalar, auto /*count*/) {
   return splat<Vec<T>>(scalar);
@@ -157,6 +179,10 @@ HWY_INLINE void store(Vec<T> x, T* to, auto count) {
 template <class T>
 HWY_INLINE void store(Interleaved<Vec<T>> x, std::complex<T>* to, auto count) {
   store_pairs(x, flat(to), count);
+}
+template <class T>
+HWY_INLINE void store(Interleaved<Vec<T>> x, Halves<T>* to, auto count) {
+  store_pairs(x, reinterpret_cast<T*>(to), count);
 }
 template <class T>
 HWY_INLINE void store(Planar<Vec<T>> x, SplitPointer<T> to, auto count) {

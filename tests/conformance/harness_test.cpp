@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "conformance/irregular.hpp"
+
 namespace argand::conformance {
 namespace {
 
@@ -17,6 +19,8 @@ TEST_P(OnTarget, EveryKernelConforms) {
     GTEST_SKIP() << "this CPU lacks " << name(GetParam());
   for (const Kernel& kernel : catalogue())
     EXPECT_EQ(check(kernel, cpu_backend(GetParam())).value_or(""), "") << kernel.signature();
+  for (const IrregularKernel& kernel : irregular_kernels())
+    EXPECT_EQ(check(kernel, GetParam()).value_or(""), "") << kernel.name;
 }
 
 INSTANTIATE_TEST_SUITE_P(Conformance, OnTarget,

@@ -1,0 +1,31 @@
+#include "conformance/irregular.hpp"
+
+#include "conformance/judge.hpp"
+#include "cpu/dispatch.hpp"
+
+namespace argand::conformance {
+
+std::span<const IrregularKernel> irregular_kernels() {
+  static constexpr IrregularKernel kKernels[] = {
+      {"pack_bits, unpack_bits", "one bit in each byte to eight in each byte, and back", "bits.md",
+       check_bit_packing},
+      {"find_sync_word", "every i with popcount(stream[i, i + length) ^ word) <= max_errors", "bits.md",
+       check_sync_search},
+      {"BinaryField", "multiply, square, power, inverse, divide and multiply_accumulate in GF(2^m)", "bits.md",
+       check_binary_fields},
+      {"Crc", "message * x^width modulo the polynomial", "bits.md", check_crcs},
+  };
+  return kKernels;
+}
+
+std::optional<std::string> check(const IrregularKernel& kernel, Target target) {
+  const cpu::ForcedTarget forced(target);
+  try {
+    kernel.check();
+  } catch (const Violation& violation) {
+    return violation.what();
+  }
+  return std::nullopt;
+}
+
+}  // namespace argand::conformance

@@ -1,0 +1,208 @@
+#include "argand/binary_field.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <numeric>
+#include <string>
+
+#include "argand/errors.hpp"
+#include "core/checks.hpp"
+#include "cpu/dispatch.hpp"
+#include "cpu/execute.hpp"
+#include "cpu/field_arithmetic.hpp"
+#include "reference/polynomials.hpp"
+
+namespace argand {
+namespace {
+
+using reference::kBits;
+__extension__ using Native128 = unsigned __int128;
+
+Native128 native(u128 x) { return Native128{x.high} << 64 | x.low; }
+u128 from_native(Native128 x) { return {static_cast<u64>(x), static_cast<u64>(x >> 64)}; }
+int degree_of(u128 x) { return x.high != 0 ? 64 + ilog2(x.high) : ilog2(x.low); }
+
+[[noreturn]] void refuse(const CallNames& call, const std::string& reason) {
+  throw_bad_value(call, reason.c_str());
+}
+
+/// `reciprocal` is that of the polynomial moved up to degree 128. Narrower words take its top bits.
+template <class Word>
+Modulus<Word> modulus_of(int degree, u128 lower_terms, u128 reciprocal) {
+  if constexpr (std::is_same_v<Word, u128>) {
+    return {lower_terms, reciprocal, 0};
+  } else {
+    const int shift = kBits<Word> - degree;
+    return {static_cast<Word>(lower_terms.low << shift),
+            static_cast<Word>(reciprocal.high >> (64 - kBits<Word>)), shift};
+  }
+}
+
+/// Rabin's test, with products alone. A polynomial that divides x^(2^m) - x makes a ring of fields whose
+/// degrees divide m, and there an element is prime to it exactly if its (2^m - 1)th power is 1.
+template <class Word>
+bool has_no_factor(int degree, Modulus<Word> modulus, Word x) {
+  const auto times = [&](Word a, Word b) { return reference::field_product(a, b, modulus); };
+  Word frobenius = x;
+  Word shared = cpu::kOne<Word>;
+  for (int k = 1; k <= degree; ++k) {
+    frobenius = times(frobenius, frobenius);
+    if (k < degree && degree % k == 0) shared = times(shared, frobenius ^ x);
+  }
+  Word power = shared;
+  for (int k = 1; k < degree; ++k) power = times(times(power, power), shared);
+  return frobenius == x && power == cpu::kOne<Word>;
+}
+
+template <class Word>
+void check_elements(const CallNames& call, int degree, ArrayId id, std::span<Word> x) {
+  if constexpr (std::is_integral_v<Word>) {
+    if (degree == kBits<Word> ||
+        std::accumulate(x.begin(), x.end(), std::remove_const_t<Word>{}, std::bit_or{}) >> degree == 0)
+      return;
+    const auto outside = std::find_if(x.begin(), x.end(), [=](Word element) { return element >> degree != 0; });
+    const std::string name(argument_names(call.arguments).at(static_cast<std::size_t>(id.argument)));
+    refuse(call, "`" + name + "[" + std::to_string(outside - x.begin()) + "]` is " + std::to_string(*outside) +
+                     ", which is outside GF(2^" + std::to_string(degree) + ")");
+  }
+}
+
+[[noreturn]] void refuse_words(const CallNames& call, int degree, int bits) {
+  refuse(call, "elements of GF(2^" + std::to_string(degree) + ") can't be held in " + std::to_string(bits) +
+                   "-bit words");
+}
+
+/// Checks a call, and gives `work(arithmetic, count, arrays...)` a stretch on each thread.
+template <class Word, class Work, class... Arrays>
+void run(const CallNames& call, const BinaryField& field, u128 reciprocal, Execution how, Work work,
+         Arrays... arrays) {
+  const int degree = field.degree();
+  if (degree > kBits<Word> || (kBits<Word> == 128 && degree != 128)) refuse_words(call, degree, kBits<Word>);
+  const std::size_t n = check_call<Form::map, Domain::any>(call, arrays...);
+  const auto check_input = [&]<class T>(ArrayId id, std::span<T> array) {
+    if constexpr (std::is_const_v<T>) check_elements<T>(call, degree, id, array);
+  };
+  for_each_array(check_input, arrays...);
+  const cpu::FieldArithmetic<Word> arithmetic(cpu::active_table().bits.field<Word>(),
+                                              modulus_of<Word>(degree, field.lower_terms(), reciprocal));
+  cpu::for_stretches(how, n, [&](std::size_t first, std::size_t count) {
+    work(arithmetic, count, (arrays.data() + first)...);
+  });
+}
+
+void check_irreducible(const CallNames& call, const BinaryField& field) {
+  if (!field.is_irreducible()) refuse(call, "the polynomial is reducible, so not every element has an inverse");
+}
+
+template <class Word>
+std::span<Word> only(Word& element) {
+  return {&element, 1};
+}
+
+int degree_of_polynomial(u64 polynomial) {
+  if (polynomial < 2) throw ArgumentError("argand::BinaryField: `polynomial` must have a degree of at least 1");
+  return ilog2(polynomial);
+}
+
+}  // namespace
+
+BinaryField::BinaryField(u64 polynomial)
+    : BinaryField(degree_of_polynomial(polynomial), polynomial ^ std::bit_floor(polynomial)) {}
+
+BinaryField::BinaryField(int degree, u128 lower_terms)
+    : degree_(degree), lower_terms_(lower_terms), reciprocal_{}, irreducible_(true) {
+  if (degree < 1 || (degree > 64 && degree != 128))
+    throw ArgumentError("argand::BinaryField: `degree` must be from 1 to 64, or 128");
+  if (degree_of(lower_terms) >= degree)
+    throw ArgumentError("argand::BinaryField: `lower_terms` must leave out x^degree and all above it");
+  reciprocal_ = from_native(reference::reciprocal_of(native(lower_terms) << (128 - degree)));
+  if (degree == 128) {
+    irreducible_ = has_no_factor(degree, modulus_of<u128>(degree, lower_terms, reciprocal_), u128{2, 0});
+  } else if (degree > 1) {
+    irreducible_ = has_no_factor(degree, modulus_of<u64>(degree, lower_terms, reciprocal_), u64{2});
+  }
+}
+
+template <FieldWord Word>
+void BinaryField::Arrays<Word>::multiply(const BinaryField& field, In x, In y, Out out, Execution how) {
+  const auto work = [](auto& arithmetic, auto... operands) { arithmetic.multiply(operands...); };
+  run<Word>({"BinaryField::multiply", "(x, y, out)"}, field, field.reciprocal_, how, work, x, y, out);
+}
+
+template <FieldWord Word>
+void BinaryField::Arrays<Word>::square(const BinaryField& field, In x, Out out, Execution how) {
+  const auto work = [](auto& arithmetic, std::size_t n, auto* from, auto* to) {
+    arithmetic.multiply(n, from, from, to);
+  };
+  run<Word>({"BinaryField::square", "(x, out)"}, field, field.reciprocal_, how, work, x, out);
+}
+
+template <FieldWord Word>
+void BinaryField::Arrays<Word>::power(const BinaryField& field, In x, u64 exponent, Out out, Execution how) {
+  const auto work = [=](auto& arithmetic, std::size_t n, auto* from, auto* to) {
+    arithmetic.power(n, from, exponent, to);
+  };
+  run<Word>({"BinaryField::power", "(x, out)"}, field, field.reciprocal_, how, work, x, out);
+}
+
+template <FieldWord Word>
+void BinaryField::Arrays<Word>::inverse(const BinaryField& field, In x, Out out, Execution how) {
+  constexpr CallNames kNames{"BinaryField::inverse", "(x, out)"};
+  check_irreducible(kNames, field);
+  const auto work = [](auto& arithmetic, std::size_t n, auto* from, auto* to) {
+    arithmetic.divide(n, nullptr, from, to);
+  };
+  run<Word>(kNames, field, field.reciprocal_, how, work, x, out);
+}
+
+template <FieldWord Word>
+void BinaryField::Arrays<Word>::divide(const BinaryField& field, In x, In y, Out out, Execution how) {
+  constexpr CallNames kNames{"BinaryField::divide", "(x, y, out)"};
+  check_irreducible(kNames, field);
+  const auto work = [](auto& arithmetic, auto... operands) { arithmetic.divide(operands...); };
+  run<Word>(kNames, field, field.reciprocal_, how, work, x, y, out);
+}
+
+template <FieldWord Word>
+void BinaryField::Arrays<Word>::multiply_accumulate(const BinaryField& field, In x, u128 factor, Out total,
+                                                    Execution how) {
+  static constexpr CallNames kNames{"BinaryField::multiply_accumulate", "(x, total)"};
+  if (degree_of(factor) >= field.degree_)
+    refuse(kNames, "`factor` is outside GF(2^" + std::to_string(field.degree_) + ")");
+  check_elements<Word>(kNames, std::min(field.degree_, kBits<Word>), {1}, total);
+  Word word;
+  std::memcpy(&word, &factor, sizeof word);
+  const auto work = [=](auto& arithmetic, std::size_t n, auto* from, auto* to) {
+    arithmetic.multiply_accumulate(n, from, word, to);
+  };
+  run<Word>(kNames, field, field.reciprocal_, how, work, x, total);
+}
+
+template struct BinaryField::Arrays<u8>;
+template struct BinaryField::Arrays<u16>;
+template struct BinaryField::Arrays<u32>;
+template struct BinaryField::Arrays<u64>;
+template struct BinaryField::Arrays<u128>;
+
+#define ARGAND_SINGLE_ELEMENTS(Word)                    \
+  Word BinaryField::multiply(Word x, Word y) const {    \
+    multiply(only(x), only(y), only(x));                \
+    return x;                                           \
+  }                                                     \
+  Word BinaryField::power(Word x, u64 exponent) const { \
+    power(only(x), exponent, only(x));                  \
+    return x;                                           \
+  }                                                     \
+  Word BinaryField::inverse(Word x) const {             \
+    inverse(only(x), only(x));                          \
+    return x;                                           \
+  }                                                     \
+  Word BinaryField::divide(Word x, Word y) const {      \
+    divide(only(x), only(y), only(x));                  \
+    return x;                                           \
+  }
+ARGAND_SINGLE_ELEMENTS(u64)
+ARGAND_SINGLE_ELEMENTS(u128)
+
+}  // namespace argand
