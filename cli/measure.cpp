@@ -41,7 +41,7 @@ class Pipeline {
     const std::size_t scratch_bytes = block_frames() * sizeof(Sample);
     const std::size_t per_thread = block_frames() * description_.frame_bytes() + scratch_bytes +
                                    description_.inputs * sizeof(SignalAccumulator<Sample>) +
-                                   result_.profiles.size() * PowerProfile::kTypicalBytes;
+                                   result_.profiles.size() * PowerProfile::kMostBytes;
     const std::uint64_t blocks =
         recording_.reads_in_parallel() ? recording_.expected_frames().value_or(0) / block_frames() : 2;
     const unsigned threads =
@@ -113,7 +113,7 @@ class Pipeline {
     }
     const std::lock_guard lock(mutex_);
     for (std::size_t input = 0; input < profiles.size(); ++input) {
-      result_.profiles[input].histogram.merge(profiles[input].histogram);
+      result_.profiles[input].histogram.merge(std::move(profiles[input].histogram));
       result_.profiles[input].timeline.merge(profiles[input].timeline);
     }
   }

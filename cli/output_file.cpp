@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 namespace argand::cli {
@@ -17,6 +18,8 @@ OutputFile::OutputFile(const fs::path& path)
   if (fs::is_directory(path_)) fail(EISDIR);
   if (fs::exists(path_) && !fs::is_regular_file(path_)) fail(EINVAL);
   if (fs::exists(path_) && access(path_.c_str(), W_OK) != 0) fail(errno);
+  // A closed pipe must then be an error like any other, or the draft would be left behind.
+  std::signal(SIGPIPE, SIG_IGN);
   descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail(errno);
 }

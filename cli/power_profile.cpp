@@ -12,22 +12,34 @@ void PowerHistogram::add(std::span<const double> powers) {
   for (const double power : powers) {
     const std::uint64_t bin = std::bit_cast<std::uint64_t>(power) >> kDroppedBits;
     if (bin / kBinsPerOctave >= kOctaves) continue;
-    std::vector<std::uint64_t>& octave = octaves_[bin / kBinsPerOctave];
-    if (octave.empty()) octave.resize(kBinsPerOctave);
-    ++octave[bin % kBinsPerOctave];
     ++counted;
+    std::vector<std::uint64_t>& octave = octaves_[bin / kBinsPerOctave];
+    if (octave.empty() && bin / kBinsPerOctave >= lowest_resolved_) {
+      octave.resize(kBinsPerOctave);
+      drop_lowest_octaves();
+    }
+    if (!octave.empty()) ++octave[bin % kBinsPerOctave];
   }
   count_ += counted;
 }
 
-void PowerHistogram::merge(const PowerHistogram& other) {
+void PowerHistogram::merge(PowerHistogram other) {
   for (std::size_t i = 0; i < kOctaves; ++i) {
-    const auto& theirs = other.octaves_[i];
-    if (theirs.empty()) continue;
-    octaves_[i].resize(kBinsPerOctave);
+    auto& theirs = other.octaves_[i];
+    if (octaves_[i].empty()) std::swap(octaves_[i], theirs);
     std::transform(theirs.begin(), theirs.end(), octaves_[i].begin(), octaves_[i].begin(), std::plus{});
   }
   count_ += other.count_;
+  drop_lowest_octaves();
+}
+
+void PowerHistogram::drop_lowest_octaves() {
+  std::size_t in_use = 0;
+  for (std::size_t i = kOctaves; i-- > 0;) {
+    if (octaves_[i].empty() || ++in_use <= kMostInUse) continue;
+    octaves_[i] = std::vector<std::uint64_t>();
+    lowest_resolved_ = std::max(lowest_resolved_, i + 1);
+  }
 }
 
 std::vector<PowerHistogram::Step> PowerHistogram::steps() const {

@@ -9,12 +9,12 @@
 
 namespace argand::cli {
 
-/// Counts powers in bins at most 0.0085 dB wide.
+/// Counts powers in bins at most 0.0085 dB wide. It resolves the 64 highest octaves (193 dB) that are in use.
 class PowerHistogram {
  public:
   /// Leaves out powers that aren't finite.
   void add(std::span<const double> powers);
-  void merge(const PowerHistogram& other);
+  void merge(PowerHistogram other);
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
 
@@ -25,7 +25,7 @@ class PowerHistogram {
   /// One step for each bin in use, from the greatest power down.
   [[nodiscard]] std::vector<Step> steps() const;
 
-  /// The least power that at most one sample in `one_in` exceeds.
+  /// The least power that at most one sample in `one_in` exceeds, or NaN if that is not resolved.
   [[nodiscard]] double level_exceeded(std::uint64_t one_in) const;
 
  private:
@@ -34,8 +34,12 @@ class PowerHistogram {
   static constexpr int kDroppedBits = 52 - kMantissaBits;
   static constexpr std::size_t kBinsPerOctave = 1 << kMantissaBits;
   static constexpr std::size_t kOctaves = 2047;
+  static constexpr std::size_t kMostInUse = 64;
+
+  void drop_lowest_octaves();
 
   std::vector<std::vector<std::uint64_t>> octaves_{kOctaves};
+  std::size_t lowest_resolved_ = 0;
   std::uint64_t count_ = 0;
 };
 
@@ -65,8 +69,7 @@ class Timeline {
 };
 
 struct PowerProfile {
-  /// Roughly what one takes for a real signal.
-  static constexpr std::size_t kTypicalBytes = 256 << 10;
+  static constexpr std::size_t kMostBytes = 330 << 10;
 
   PowerHistogram histogram;
   Timeline timeline;

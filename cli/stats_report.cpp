@@ -78,9 +78,10 @@ void print_input(const Measured& measured, std::size_t input, bool ccdf) {
   for (const std::uint64_t one_in : kCcdfOneIn) {
     const double level = level_db(measured, input, one_in);
     print_row(fmt::format("CCDF {:g}%", 100.0 / static_cast<double>(one_in)),
-              std::isinf(level) ? "zero power"
-                                : fmt::format("{:.2f} dBFS, {:+.2f} dB from the mean", level,
-                                              level - stats.power.mean_power_db()));
+              std::isnan(level)   ? "more than 190 dB below the peak"
+              : std::isinf(level) ? "zero power"
+                                  : fmt::format("{:.2f} dBFS, {:+.2f} dB from the mean", level,
+                                                level - stats.power.mean_power_db()));
   }
 }
 
@@ -125,6 +126,7 @@ void print_stats_json(const Measured& measured, bool ccdf, const io::Warnings& w
             {"zero", description.scaling.zero},
             {"full_scale", description.scaling.full_scale},
             {"sample_rate", or_null(description.tuning.rate)},
+            {"rate_from_name", description.rate_is_from_name},
             {"frequency", or_null(description.tuning.frequency)},
             {"interrupted", measured.interrupted},
             {"warnings", warnings}};

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 #include <system_error>
 
 namespace argand::cli {
@@ -52,8 +53,13 @@ void flush_output() {
 
 const std::atomic<bool>& catch_interrupts() {
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_handler = [](int signal) {
+    // One keystroke can arrive twice, as it does through `timeout`.
+    static std::atomic<std::time_t> first_second;
+    if (!interrupted) first_second = std::time(nullptr);
+    if (interrupted.exchange(true) && std::time(nullptr) > first_second + 1) _exit(128 + signal);
+  };
+  action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
   return interrupted;
 }

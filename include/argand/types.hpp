@@ -4,6 +4,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <type_traits>
 
@@ -50,16 +51,17 @@ struct SplitSpan {
 
 /// What a stored number means: `value = (stored - zero) / full_scale`, for I and Q alike.
 ///
-/// A kernel throws `ArgumentError` unless `|zero| <= 2^100` and `2^-100 <= full_scale <= 2^100`.
+/// Give both, since the right value for a missing one would depend on the sample type. A kernel throws
+/// `ArgumentError` unless `|zero| <= 2^100` and `2^-100 <= full_scale <= 2^100`.
 struct Scaling {
-  double zero = 0;
-  double full_scale = 1;
+  double zero = std::numeric_limits<double>::quiet_NaN();
+  double full_scale = std::numeric_limits<double>::quiet_NaN();
   friend bool operator==(Scaling, Scaling) = default;
 };
 
 /// The usual scaling of a sample type. Integers map onto [-1, 1), and floats are taken as they are.
 template <class Sample>
-inline constexpr Scaling default_scaling{};
+inline constexpr Scaling default_scaling{0, 1};
 template <>
 inline constexpr Scaling default_scaling<cu8>{127.5, 128};
 template <>

@@ -57,9 +57,9 @@ bool overlap(std::span<A> a, std::span<B> b) {
 
 inline void check_value(const CallNames& call, Scaling scaling) {
   if (!(std::abs(scaling.zero) <= 0x1p100))
-    throw_bad_value(call, "`scaling.zero` must lie between -2^100 and 2^100");
+    throw_bad_value(call, "`scaling.zero` must be given, and lie between -2^100 and 2^100");
   if (!(scaling.full_scale >= 0x1p-100 && scaling.full_scale <= 0x1p100)) {
-    throw_bad_value(call, "`scaling.full_scale` must lie between 2^-100 and 2^100");
+    throw_bad_value(call, "`scaling.full_scale` must be given, and lie between 2^-100 and 2^100");
   }
 }
 inline void check_value(const CallNames& call, ClipLevels clip) {

@@ -2,6 +2,7 @@
 // runs merge, and how the result follows.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -153,8 +154,9 @@ struct Measurement {
     const auto count = static_cast<double>(sums.count - sums.non_finite);
     const double peak = count > 0 ? sums.peak : std::numeric_limits<double>::quiet_NaN();
     const double unit = scaling.full_scale * scaling.full_scale;
-    const PowerStats power{sums.power.value() / count / unit, peak / unit, sums.peak_index};
-    const double mean_to_peak = sums.magnitude.value() / count / std::sqrt(peak);
+    // Rounding could put the means of a constant signal above its peak.
+    const PowerStats power{std::min(sums.power.value() / count, peak) / unit, peak / unit, sums.peak_index};
+    const double mean_to_peak = std::min(sums.magnitude.value() / count / std::sqrt(peak), 1.0);
     if constexpr (form == Form::power) {
       return power;
     } else if constexpr (form == Form::mean_to_peak) {

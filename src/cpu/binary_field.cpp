@@ -56,11 +56,9 @@ bool has_no_factor(int degree, Modulus<Word> modulus, Word x) {
 }
 
 template <class Word>
-void check_elements(const CallNames& call, int degree, ArrayId id, std::span<Word> x) {
+[[gnu::noinline]] void check_elements(const CallNames& call, int degree, ArrayId id, std::span<Word> x) {
   if constexpr (std::is_integral_v<Word>) {
-    if (degree == kBits<Word> ||
-        std::accumulate(x.begin(), x.end(), std::remove_const_t<Word>{}, std::bit_or{}) >> degree == 0)
-      return;
+    if (std::accumulate(x.begin(), x.end(), std::remove_const_t<Word>{}, std::bit_or{}) >> degree == 0) return;
     const auto outside = std::find_if(x.begin(), x.end(), [=](Word element) { return element >> degree != 0; });
     const std::string name(argument_names(call.arguments).at(static_cast<std::size_t>(id.argument)));
     refuse(call, "`" + name + "[" + std::to_string(outside - x.begin()) + "]` is " + std::to_string(*outside) +
@@ -75,15 +73,15 @@ void check_elements(const CallNames& call, int degree, ArrayId id, std::span<Wor
 
 /// Checks a call, and gives `work(arithmetic, count, arrays...)` a stretch on each thread.
 template <class Word, class Work, class... Arrays>
-void run(const CallNames& call, const BinaryField& field, u128 reciprocal, Execution how, Work work,
-         Arrays... arrays) {
+[[gnu::always_inline]] inline void run(const CallNames& call, const BinaryField& field, u128 reciprocal,
+                                       Execution how, Work work, Arrays... arrays) {
   const int degree = field.degree();
   if (degree > kBits<Word> || (kBits<Word> == 128 && degree != 128)) refuse_words(call, degree, kBits<Word>);
   const std::size_t n = check_call<Form::map, Domain::any>(call, arrays...);
   const auto check_input = [&]<class T>(ArrayId id, std::span<T> array) {
     if constexpr (std::is_const_v<T>) check_elements<T>(call, degree, id, array);
   };
-  for_each_array(check_input, arrays...);
+  if (degree < kBits<Word>) for_each_array(check_input, arrays...);
   const cpu::FieldArithmetic<Word> arithmetic(cpu::active_table().bits.field<Word>(),
                                               modulus_of<Word>(degree, field.lower_terms(), reciprocal));
   cpu::for_stretches(how, n, [&](std::size_t first, std::size_t count) {
@@ -170,10 +168,10 @@ void BinaryField::Arrays<Word>::multiply_accumulate(const BinaryField& field, In
   static constexpr CallNames kNames{"BinaryField::multiply_accumulate", "(x, total)"};
   if (degree_of(factor) >= field.degree_)
     refuse(kNames, "`factor` is outside GF(2^" + std::to_string(field.degree_) + ")");
-  check_elements<Word>(kNames, std::min(field.degree_, kBits<Word>), {1}, total);
+  if (field.degree_ < kBits<Word>) check_elements<Word>(kNames, field.degree_, {1}, total);
   Word word;
   std::memcpy(&word, &factor, sizeof word);
-  const auto work = [=](auto& arithmetic, std::size_t n, auto* from, auto* to) {
+  const auto work = [word](auto& arithmetic, std::size_t n, auto* from, auto* to) {
     arithmetic.multiply_accumulate(n, from, word, to);
   };
   run<Word>(kNames, field, field.reciprocal_, how, work, x, total);

@@ -16,8 +16,7 @@ inline constexpr std::size_t kLeastPerThread = 2 * kRunLength;
 
 /// Calls `work(first, count)` once on each thread. Stretches start at multiples of 512, and may be empty.
 template <class Work>
-void for_stretches(Execution how, std::size_t n, const Work& work) {
-  if (how.threads == 1) return work(std::size_t{0}, n);
+[[gnu::noinline]] void share_stretches(Execution how, std::size_t n, const Work& work) {
   const unsigned threads = thread_count(how, n / kLeastPerThread);
   const std::size_t share = (n / threads + 512) / 512 * 512;
   parallel_for(threads, threads, [&](std::size_t thread) {
@@ -26,11 +25,17 @@ void for_stretches(Execution how, std::size_t n, const Work& work) {
   });
 }
 
+/// The same, with nothing in the way of a call that stays on its own thread.
+template <class Work>
+[[gnu::always_inline]] inline void for_stretches(Execution how, std::size_t n, const Work& work) {
+  __builtin_expect(how.threads == 1, 1) ? work(std::size_t{0}, n) : share_stretches(how, n, work);
+}
+
 template <class... Arguments>
 [[gnu::noinline]] void map_on_threads(void (*entry)(std::size_t, Arguments...), Execution how, std::size_t n,
                                       Arguments... arguments) {
-  for_stretches(how, n,
-                [=](std::size_t first, std::size_t count) { entry(count, advanced(arguments, first)...); });
+  share_stretches(how, n,
+                  [=](std::size_t first, std::size_t count) { entry(count, advanced(arguments, first)...); });
 }
 
 template <class Partial, class... Arguments>

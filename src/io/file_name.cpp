@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <regex>
 #include <set>
 #include <string>
 
@@ -36,6 +37,12 @@ std::optional<double> only(const std::set<double>& values) {
   return values.size() == 1 ? std::optional(*values.begin()) : std::nullopt;
 }
 
+/// URH separates fields with "-" and writes the decimal point as "_", as in "HackRF-433_920MHz-2_4MSps".
+std::string with_decimal_points(const std::string& stem) {
+  static const std::regex urh_decimal("-([0-9]{1,3})_([0-9]+[kKMG]?(Hz|Sps))");
+  return stem.find("Sps") == std::string::npos ? stem : std::regex_replace(stem, urh_decimal, "-$1.$2");
+}
+
 }  // namespace
 
 std::optional<Format> format_from_name(const std::filesystem::path& path) {
@@ -44,7 +51,7 @@ std::optional<Format> format_from_name(const std::filesystem::path& path) {
 }
 
 Tuning tuning_from_name(const std::filesystem::path& path) {
-  const std::string stem = path.stem().string();
+  const std::string stem = with_decimal_points(path.stem().string());
   std::set<double> rates;
   std::set<double> frequencies;
   for (std::size_t start = 0; start < stem.size();) {
@@ -52,7 +59,10 @@ Tuning tuning_from_name(const std::filesystem::path& path) {
     const auto quantity = parse_quantity(std::string_view(stem).substr(start, end - start));
     if (quantity) {
       const bool bare = quantity->unit.empty();
-      if (quantity->is_in_samples() || (bare && quantity->prefix == 'k')) rates.insert(quantity->value);
+      // Elsewhere than last or after a frequency, "100k" is as likely to be a count.
+      const bool placed_as_rate = end == stem.size() || !frequencies.empty();
+      if (quantity->is_in_samples() || (bare && quantity->prefix == 'k' && placed_as_rate))
+        rates.insert(quantity->value);
       if (quantity->unit == "hz" || (bare && stem[end - 1] == 'M')) frequencies.insert(quantity->value);
     }
     start = end + 1;

@@ -33,7 +33,7 @@ std::string Format::name() const {
 }
 
 Scaling Format::default_scaling() const {
-  if (is_floating()) return {};
+  if (is_floating()) return {0, 1};
   const double half = std::ldexp(1, static_cast<int>(bits) - 1);
   return {number == Number::unsigned_integer ? half - 0.5 : 0, half};
 }

@@ -21,6 +21,11 @@ inline constexpr std::size_t kMostInputs = 16384;
 
 using Warnings = std::vector<std::string>;
 
+inline std::string shortfall(std::string_view container, std::uint64_t bytes) {
+  return "the " + std::string(container) + " header promises " + std::to_string(bytes) +
+         " more bytes than there are";
+}
+
 /// A stretch of sample bytes. Runs follow each other without regard for where a sample ends.
 struct Run {
   static constexpr std::uint64_t kToEnd = std::numeric_limits<std::uint64_t>::max();
@@ -45,6 +50,8 @@ struct Layout {
   NextRun next_run{};
   /// Set if the inputs follow each other whole, in one run, instead of being interleaved.
   std::optional<std::uint64_t> samples_per_plane{};
+  std::size_t unused_bits = 0;  ///< At the bottom of each part.
+  Warnings warnings{};
 };
 
 /// What the user has said, which settles a header that can be read in two ways.

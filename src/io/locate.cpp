@@ -20,9 +20,7 @@ bool has_extension(const fs::path& path, std::initializer_list<std::string_view>
          extensions.end();
 }
 
-bool is_compressed(const fs::path& path) {
-  return has_extension(path, {".gz", ".xz", ".bz2", ".zst", ".zip", ".npz"});
-}
+bool is_compressed(const fs::path& path) { return has_extension(path, {".gz", ".xz", ".bz2", ".zst", ".zip"}); }
 
 bool is_archive(const fs::path& path) {
   return has_extension(is_compressed(path) ? path.stem() : path, {".sigmf", ".tar", ".tgz"});
@@ -53,14 +51,15 @@ fs::path complete_stem(const std::string& name) {
 }
 
 /// The metadata that describes a data file: its namesake, provided that it names any unusual dataset.
-std::optional<fs::path> metadata_beside(const fs::path& path) {
+std::optional<fs::path> metadata_beside(const fs::path& path, const Options& options) {
   const fs::path meta = sibling(path, kMeta);
   if (path == "-" || !is_file(meta) || !is_file(path)) return std::nullopt;
   if (has_extension(path, {kData})) return meta;
   try {
     if (read_sigmf_metadata(*open_file(meta, nullptr)).dataset == path.filename().string()) return meta;
-  } catch (const ReadError&) {
-    return std::nullopt;  // It is broken, but nothing says that it belongs to this file.
+  } catch (const ReadError& error) {
+    if (!options.hints.format)
+      fail("{} may describe it, but {}; mend that, or give --format", meta.filename().string(), error.what());
   }
   return std::nullopt;
 }
@@ -82,6 +81,8 @@ Contents open_sigmf(const Location& location, const fs::path& meta, const Option
 }
 
 Layout raw_layout(const fs::path& path, const Options& options) {
+  if (has_extension(path, {".npz"})) fail("it is a NumPy archive; unzip it, and name the .npy files");
+  if (has_extension(path, {".sigmf-collection"})) fail("it is a SigMF collection; name its recordings");
   if (is_compressed(path)) fail("it is compressed; unpack it, or pipe the unpacked bytes to `-`");
   const std::optional<Format> format = options.hints.format ? options.hints.format : format_from_name(path);
   if (!format) {
@@ -118,12 +119,14 @@ Contents open_contents(const Location& location, const Options& options) {
     if (as_raw) fail("--skip-bytes is for raw files; SigMF has core:header_bytes");
     return open_sigmf(location, location.member.value_or(location.path), options);
   }
-  if (const auto meta = as_raw ? std::nullopt : metadata_beside(location.path))
+  if (const auto meta = as_raw ? std::nullopt : metadata_beside(location.path, options))
     return open_sigmf(location, *meta, options);
 
   auto source = open_file(location.path, options.stop);
-  const std::string start = source->peek_text(0, 12);
+  const std::string start = source->peek_text(0, 262);
   if (start.empty()) fail("it is empty");
+  if (!as_raw && start.size() == 262 && start.ends_with("ustar"))
+    fail("it is an archive, which must be a file whose name ends in .sigmf");
   Layout layout = !as_raw && is_wav(start)   ? read_wav_header(*source, options.hints)
                   : !as_raw && is_npy(start) ? read_npy_header(*source, options.hints)
                                              : raw_layout(location.path, options);

@@ -87,8 +87,13 @@ Layout read_npy_header(ByteSource& source, const Hints& hints) {
   std::vector<std::uint64_t> shape = parse_shape(value_of(header, "shape"));
   const Run run{header_start + header_size, total_bytes(shape, layout.format.bytes())};
   layout.next_run = these_runs({run});
+  const std::uint64_t end = run.offset + run.length;
+  if (source.size() > end)
+    layout.warnings.push_back(
+        fmt::format("ignored {} bytes after the array", source.size().value_or(end) - end));
   if (run.length == 0) fail("the .npy array is empty");
 
+  if (shape.size() == 1 && hints.format && hints.format->complex) layout.format.complex = true;
   const bool may_be_pairs = !layout.format.complex && shape.size() >= 2 && shape.back() == 2;
   if (may_be_pairs && (shape.size() == 3 || (hints.format && hints.format->complex))) {
     if (fortran) fail("I/Q pairs in Fortran order are not supported; save numpy.ascontiguousarray(x)");

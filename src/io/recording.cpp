@@ -13,8 +13,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 /// A converter with fewer bits than its container, such as 12 in 16, clips at the full scale that it is given.
-ClipLevels clip_levels(Format format, Scaling scaling, bool full_scale_given) {
-  const ClipLevels range = format.range();
+ClipLevels clip_levels(const Layout& layout, Scaling scaling, bool full_scale_given) {
+  const Format format = layout.format;
+  ClipLevels range = format.range();
+  range.high -= static_cast<double>((std::uint64_t{1} << layout.unused_bits) - 1);
   if (!full_scale_given) return range;
   const ClipLevels at_full_scale{scaling.zero - scaling.full_scale, scaling.zero + scaling.full_scale};
   const ClipLevels levels = format.is_floating()
@@ -43,7 +45,7 @@ Description describe(const Layout& layout, const Options& options) {
           layout.format,
           layout.inputs,
           scaling,
-          clip_levels(layout.format, scaling, options.full_scale.has_value()),
+          clip_levels(layout, scaling, options.full_scale.has_value()),
           {options.rate ? options.rate : layout.tuning.rate, layout.tuning.frequency},
           !options.rate && layout.tuning.rate && layout.container == "raw"};
 }
@@ -59,6 +61,7 @@ void swap_words(std::span<std::byte> bytes) {
 Recording::Recording(Contents contents, const Options& options)
     : contents_(std::move(contents)), description_(describe(contents_.layout, options)), stop_(options.stop) {
   ByteSource& source = *contents_.source;
+  warnings_ = contents_.layout.warnings;
   run_ = contents_.layout.next_run(source, warnings_);
   const auto size = source.size();
   if (size && run_) expected_frames_ = (*size - std::min(*size, run_->offset)) / description_.frame_bytes();
@@ -112,8 +115,7 @@ Block Recording::read_interleaved(std::span<std::byte> buffer) {
     if (run_->length != Run::kToEnd) run_->length -= count;
     if (count == piece.size()) continue;
     if (run_->length != Run::kToEnd && !is_stopped()) {
-      warnings_.push_back(fmt::format("the {} header promises {} more bytes than there are",
-                                      description_.container, run_->length));
+      warnings_.push_back(shortfall(description_.container, run_->length));
     }
     run_.reset();
   }

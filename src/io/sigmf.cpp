@@ -190,12 +190,9 @@ Layout SigmfMetadata::layout(std::optional<std::uint64_t> dataset_size) const {
   }
   const bool cut_short = runs.size() < headers.size();
   runs.push_back({offset, dataset_size ? end - offset : Run::kToEnd});
-  NextRun next = [runs = these_runs(std::move(runs)), warn = cut_short](ByteSource& source,
-                                                                        Warnings& warnings) mutable {
-    if (std::exchange(warn, false)) warnings.emplace_back("the dataset ends before its last capture starts");
-    return runs(source, warnings);
-  };
-  return {"SigMF", format, inputs, tuning, std::move(next)};
+  Layout layout{"SigMF", format, inputs, tuning, these_runs(std::move(runs))};
+  if (cut_short) layout.warnings.emplace_back("the dataset ends before its last capture starts");
+  return layout;
 }
 
 }  // namespace argand::io

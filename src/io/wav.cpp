@@ -42,25 +42,34 @@ bool is_known(std::string_view id) {
                      [&](auto known) { return known.starts_with(id); });
 }
 
-/// Whether a chunk or the end of the file is at `offset`, and not more samples. Samples can look like a name,
-/// so unknown chunks must lead to a known one or exactly to the end.
-bool is_boundary(ByteSource& source, std::uint64_t offset) {
-  for (int unknown = 0; unknown < 16; ++unknown) {
-    const std::string header = source.peek_text(offset, kChunkHeaderBytes);
-    if (is_known(header.substr(0, 4))) return true;
-    const auto chunk = parse_chunk(header, offset);
-    if (!chunk || !is_name(chunk->id) || source.peek_text(chunk->end() - 1, 1).empty()) return false;
-    offset = chunk->padded_end();
+/// A tag that a music player has appended, or the zeros that fill a disk block.
+bool is_appendix(ByteSource& source, std::uint64_t offset) {
+  constexpr std::size_t kMostPadding = 65536;
+  const std::string rest = source.peek_text(offset, kMostPadding);
+  return (rest.starts_with("TAG") && rest.size() == 128) ||
+         (rest.starts_with("ID3") && rest.size() > 10 && rest[3] <= 4) ||
+         (rest.size() < kMostPadding && rest.find_first_not_of('\0') == std::string::npos);
+}
+
+/// Where samples that run to the end of a file stop, which is before any known chunks that end it exactly.
+std::uint64_t end_of_samples(ByteSource& source, std::uint64_t first) {
+  const std::uint64_t size = source.size().value_or(0);
+  const std::uint64_t start = std::max(first, size - std::min<std::uint64_t>(size, 65536));
+  const std::string tail = source.peek_text(start, size - std::min(size, start));
+  std::size_t end = tail.size();
+  for (std::size_t at = tail.size(); at-- > 0;) {
+    const auto chunk = parse_chunk(std::string_view(tail).substr(at, kChunkHeaderBytes), at);
+    if (chunk && (chunk->end() == end || chunk->padded_end() == end) && is_known(chunk->id)) end = at;
   }
-  return false;
+  return start + end;
 }
 
 class DataChunks {
  public:
-  explicit DataChunks(Chunk first) : data_(std::move(first)) {}
+  DataChunks(Chunk first, std::uint64_t riff_end) : data_(std::move(first)), riff_end_(riff_end) {}
 
   std::optional<Run> operator()(ByteSource& source, Warnings& warnings) {
-    if (!std::exchange(started_, true)) return Run{data_.body, data_.length};
+    if (!std::exchange(started_, true)) return data_run(source, warnings);
     if (finished_) return std::nullopt;
     // Some writers leave out the byte that pads an odd length.
     for (const std::uint64_t offset : {data_.padded_end(), data_.end()}) {
@@ -70,14 +79,38 @@ class DataChunks {
     warnings.push_back(
         fmt::format("the WAV header's data length of {} bytes is too short; the samples after it were read too",
                     data_.length));
-    for (std::uint64_t more = kLengthWraps; source.is_seekable() && data_.end() + more <= source.size();
-         more += kLengthWraps) {
+    if (!source.is_seekable()) return Run{data_.end()};
+    for (std::uint64_t more = kLengthWraps; data_.end() + more <= source.size(); more += kLengthWraps) {
       if (is_boundary(source, data_.padded_end() + more)) return Run{data_.end(), more};
     }
-    return Run{data_.end()};
+    return Run{data_.end(), end_of_samples(source, data_.end()) - data_.end()};
   }
 
  private:
+  /// Whether a chunk or the end of the file is at `offset`, and not more samples. Samples can look like a name,
+  /// so unknown chunks must lead to a known one, or exactly to the end of the file or of the RIFF chunk.
+  bool is_boundary(ByteSource& source, std::uint64_t offset) const {
+    if (offset == riff_end_ && data_.length > 0 && is_appendix(source, offset)) return true;
+    for (int unknown = 0; unknown < 16; ++unknown) {
+      const std::string header = source.peek_text(offset, kChunkHeaderBytes);
+      if (is_known(header.substr(0, 4))) return true;
+      const auto chunk = parse_chunk(header, offset);
+      if (!chunk || !is_name(chunk->id)) return false;
+      if (chunk->end() == riff_end_ || chunk->padded_end() == riff_end_) return true;
+      if (source.peek_text(chunk->end() - 1, 1).empty()) return false;
+      offset = chunk->padded_end();
+    }
+    return false;
+  }
+
+  Run data_run(ByteSource& source, Warnings& warnings) {
+    if (!source.is_seekable() || data_.end() <= source.size()) return {data_.body, data_.length};
+    finished_ = true;
+    const std::uint64_t length = end_of_samples(source, data_.body) - data_.body;
+    warnings.push_back(shortfall("WAV", data_.length - length));
+    return {data_.body, length};
+  }
+
   std::optional<Run> next_data(ByteSource& source, std::uint64_t offset, Warnings& warnings) {
     for (std::size_t count = 0; count < kMostChunksInARow; ++count) {
       const std::string header = source.read_text(offset, kChunkHeaderBytes);
@@ -90,7 +123,7 @@ class DataChunks {
       }
       if (chunk->id == "data") {
         data_ = *chunk;
-        return Run{data_.body, data_.length};
+        return data_run(source, warnings);
       }
       offset = chunk->padded_end();
     }
@@ -98,6 +131,7 @@ class DataChunks {
   }
 
   Chunk data_;
+  std::uint64_t riff_end_;
   bool started_ = false;
   bool finished_ = false;
 };
@@ -138,6 +172,9 @@ Layout parse_fmt(std::string_view body, const Hints& hints) {
          channels / 2);
   }
   Layout layout{"WAV", format, format.complex ? channels / 2 : channels};
+  const std::size_t valid_bits = field(field(0, 2) == kExtensible ? 18 : 14, 2);
+  if (encoding == kInteger && valid_bits > 1 && valid_bits < format.bits)
+    layout.unused_bits = format.bits - valid_bits;
   if (field(4, 4) != 0) layout.tuning.rate = static_cast<double>(field(4, 4));
   return layout;
 }
@@ -151,7 +188,9 @@ bool is_wav(std::string_view start) {
 }
 
 Layout read_wav_header(ByteSource& source, const Hints& hints) {
-  if (source.read_text(0, 4) == "RIFX") fail("big-endian WAV (RIFX) is not supported");
+  const std::string riff = source.read_text(0, kChunkHeaderBytes);
+  if (riff.starts_with("RIFX")) fail("big-endian WAV (RIFX) is not supported");
+  std::uint64_t riff_end = kChunkHeaderBytes + little_endian(riff.substr(4));
   std::optional<Layout> layout;
   std::optional<std::uint64_t> long_length;
   std::uint64_t offset = 12;
@@ -163,12 +202,13 @@ Layout read_wav_header(ByteSource& source, const Hints& hints) {
     if (chunk->id == "ds64") {
       const std::string lengths = body();
       if (lengths.size() < 16) fail("the RF64 ds64 chunk is too short");
+      riff_end = kChunkHeaderBytes + little_endian(lengths.substr(0, 8));
       long_length = std::min(little_endian(lengths.substr(8, 8)), Run::kToEnd / 4);
     }
     if (chunk->id == "data") {
       if (!layout) fail("the WAV file has no fmt chunk before its data");
       if (chunk->length == kLengthWraps - 1) chunk->length = long_length.value_or(chunk->length);
-      layout->next_run = DataChunks(*chunk);
+      layout->next_run = DataChunks(*chunk, riff_end);
       return *layout;
     }
     offset = chunk->padded_end();

@@ -37,16 +37,19 @@ struct Multiples {
 
   HWY_INLINE Multiples(Word factor, Modulus<Word> modulus) {
     const Bytes values = table_of([](unsigned i) { return i; });
-    auto multiple = static_cast<Word>(factor << modulus.shift);
+
+    const unsigned degree = reference::kBits<Word> - modulus.shift;
+    const unsigned polynomial = modulus.lower_terms >> modulus.shift | 1U << degree;
+    unsigned multiple = factor;
 #pragma GCC unroll 16
     for (std::size_t bit = 0; bit < 4 * kNibbles; ++bit) {
       const auto has_bit = hn::TestBit(values, splat<Bytes>(static_cast<u8>(1 << bit % 4)));
       for (std::size_t byte = 0; byte < sizeof(Word); ++byte) {
-        const Bytes term =
-            hn::IfThenElseZero(has_bit, splat<Bytes>(static_cast<u8>(multiple >> modulus.shift >> 8 * byte)));
+        const Bytes term = hn::IfThenElseZero(has_bit, splat<Bytes>(static_cast<u8>(multiple >> 8 * byte)));
         of[bit / 4][byte] = bit % 4 == 0 ? term : of[bit / 4][byte] ^ term;
       }
-      multiple = reference::times_x(multiple, modulus.lower_terms);
+      // Adding the polynomial makes the value smaller exactly when its leading term needs cancelling.
+      multiple = std::min(multiple << 1, multiple << 1 ^ polynomial);
     }
   }
 

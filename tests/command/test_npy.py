@@ -69,3 +69,13 @@ def test_truncated(tmp_path):
 )
 def test_unsupported(tmp_path, array, cause):
     assert cause in refusal(save(tmp_path, array))
+
+
+def test_flat_pairs(tmp_path):
+    x = stored("i2", 100, 2)
+    assert_measures(stats(save(tmp_path, x.ravel()), "--format=cs16"), iq(x))
+
+
+def test_a_second_array_is_a_warning(tmp_path):
+    path = save(tmp_path, X[0])
+    assert_measures(stats(write(path, path.read_bytes() * 2), warning="after the array"), X[0])

@@ -102,3 +102,18 @@ def test_memory_does_not_grow_with_the_file(tmp_path, options):
     os.truncate(path, 2**30)
     done = subprocess.run(["time", "-f%M", COMMAND, "stats", path, *options], capture_output=True, check=True)
     assert int(done.stderr) < 64 * 1024
+
+
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="a sanitizer takes memory of its own")
+def test_ccdf_of_every_exponent_takes_little_memory(tmp_path):
+    path = write(tmp_path / "x.cf32", stored("u1", 2**24))
+    command = ["time", "-f%M", COMMAND, "stats", path, "--ccdf", "--inputs=128"]
+    assert int(subprocess.run(command, capture_output=True, check=True).stderr.split()[-1]) < 64 * 1024
+
+
+def test_a_closed_pipe_leaves_no_draft(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [COMMAND, "stats", write(tmp_path / "x.cu8", bytes(8)), "--plot", tmp_path / "x.svg"]
+    assert subprocess.run(command, stdout=writer, check=False).returncode == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["x.cu8"]

@@ -61,7 +61,10 @@ def test_clipping_follows_the_full_scale(tmp_path):
     [
         ("g001_433.92M_250k.cu8", [], 250e3, 433.92e6),
         ("HackRF-20240101-868MHz-2MSps.cu8", [], 2e6, 868e6),
-        ("take_250k_500k_2m.cu8", [], None, None),
+        ("HackRF-20240101_120000-433_920MHz-2_048MSps-2MHz.cu8", [], 2.048e6, None),
+        ("HackRF-20240101_120000-433_920MHz-2_4MSps.cu8", [], 2.4e6, 433.92e6),
+        ("first_100k_samples.cu8", [], None, None),
+        ("take_1Msps_500k.cu8", [], None, None),
         ("g001_250k.cu8", ["--rate=2.4M"], 2.4e6, None),
         ("x.cu8", ["--rate=48 kHz"], 48e3, None),
     ],

@@ -119,3 +119,16 @@ def test_data_without_metadata(tmp_path):
     path = write(tmp_path / "x.sigmf-data", X)
     assert "no .sigmf-meta" in refusal(path)
     assert_measures(stats(path, "--format=ci16_le"), iq(X))
+
+
+def test_broken_metadata_beside_a_named_dataset(tmp_path):
+    write(
+        tmp_path / "x.sigmf-meta", json.dumps(sigmf_meta("ci16_be", dataset="x.cs16", sample_rate="1")).encode()
+    )
+    assert "x.sigmf-meta may describe it" in refusal(write(tmp_path / "x.cs16", X))
+
+
+def test_archive_on_a_pipe(tmp_path):
+    with tarfile.open(tmp_path / "a.sigmf", "w") as archive:
+        archive.add(record(tmp_path, sigmf_meta("ci16_le")))
+    assert "archive" in refusal("-", "--format=cs16", stdin=(tmp_path / "a.sigmf").read_bytes())

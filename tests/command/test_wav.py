@@ -101,3 +101,33 @@ def test_header_is_overruled_only_by_skipping_it(tmp_path):
     path = write(tmp_path / "x.wav", riff(fmt_chunk(), chunk(b"data", DATA)))
     assert "says cs16, but --format says cu8" in refusal(path, "--format=cu8")
     assert_measures(stats(path, "--format=cs8", "--skip-bytes=44"), iq(X.view("i1").reshape(-1, 2)))
+
+
+@pytest.mark.parametrize(
+    "appendix", [b"TAG" + b"x" * 125, b"ID3\3\0\0\0\0\0\4text", bytes(4052)], ids=["ID3v1", "ID3v2", "padding"]
+)
+def test_what_follows_a_whole_file_is_not_samples(measure, appendix):
+    content = riff(fmt_chunk(), chunk(b"data", DATA)) + appendix
+    assert_measures(measure(content, warning="ignored what follows"), iq(X))
+
+
+def test_stale_lengths_after_a_crash(measure):
+    assert_measures(
+        measure(riff(fmt_chunk(), chunk(b"data", DATA[:400])) + DATA[400:], warning="too short"), iq(X)
+    )
+
+
+def test_large_unknown_chunk(measure):
+    assert_measures(measure(riff(fmt_chunk(), chunk(b"data", DATA), chunk(b"big ", b"x" * 2**21))), iq(X))
+
+
+@pytest.mark.parametrize("length", [0, 0x7FFFFFFF])
+def test_metadata_after_a_wrong_length(tmp_path, length):
+    path = write(tmp_path / "x.wav", riff(fmt_chunk(), chunk(b"data", DATA, length), LIST, LIST))
+    assert_measures(stats(path, warning="WAV header"), iq(X))
+
+
+def test_clipping_with_fewer_valid_bits(measure):
+    header = fmt_chunk()[:-2] + bytes([12, 0])
+    x = np.array([[0x7FF0, 0], [0x7FE0, 0], [0, -0x8000]], "i2")
+    assert measure(riff(header, chunk(b"data", x.tobytes())))["inputs"][0]["clipped"] == 2

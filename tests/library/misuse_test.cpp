@@ -79,7 +79,8 @@ TEST(Misuse, BadScalarsAreNamed) {
   EXPECT_ERROR(ArgumentError, clamp(x, 0, kNan, x), "`high`");
   EXPECT_ERROR(ArgumentError, convert(bytes, out, {127.5, 0}), "full_scale");
   EXPECT_ERROR(ArgumentError, power_stats(bytes, {kNan, 1}), "zero");
-  EXPECT_ERROR(ArgumentError, signal_stats(bytes, {}, {5, 5}), "clip.low");
+  EXPECT_ERROR(ArgumentError, signal_stats(bytes, {0, 1}, {5, 5}), "clip.low");
+  EXPECT_ERROR(ArgumentError, power_stats(bytes, {.zero = 128}), "`scaling.full_scale` must be given");
   EXPECT_ERROR(ArgumentError, PowerAccumulator<cu8>({0, -1}), "full_scale");
 }
 

@@ -36,12 +36,20 @@ TEST(Power, OnlySignalStatsLeavesOutNonFiniteSamples) {
   const std::vector<cf32> x{{1, 0}, {kInf, 0}, {0, kNan}, {0, 3}};
   EXPECT_TRUE(std::isnan(power_stats(x).mean_power));
   EXPECT_EQ(power_stats(x).peak_index, 2U);
-  const SignalStats stats = signal_stats(x, {}, {-2, 2});
+  const SignalStats stats = signal_stats(x, {0, 1}, {-2, 2});
   EXPECT_EQ(stats.non_finite, 2U);
   EXPECT_EQ(stats.clipped, 1U);
   EXPECT_EQ(stats.power.mean_power, 5);
   EXPECT_EQ(stats.power.peak_index, 3U);
   EXPECT_EQ(stats.dc_offset, cf64(0.5, 1.5));
+}
+
+TEST(Power, MeansNeverExceedThePeak) {
+  for (const cf32 level : noise(100)) {
+    const std::vector<cf32> x(1000, level);
+    EXPECT_GE(power_stats(x).papr_db(), 0);
+    EXPECT_LE(mean_to_peak(x), 1);
+  }
 }
 
 TEST(Power, SilenceHasNoRatios) {

@@ -145,6 +145,11 @@ TEST(Values, ASumMayPassBeyondTheFloatRangeOnItsWay) {
   EXPECT_EQ(sum(x), kInf);
 }
 
+TEST(Values, ProductsThatUnderflowStillCount) {
+  const std::vector<float> x(1 << 20, 1e-23F);
+  EXPECT_NEAR(dot(x, x), 0x1p20 * 1e-46, 2e-45);
+}
+
 TEST(Values, TermsThatEachRoundAwayStillCount) {
   // Each small term is half a unit in the last place of a large one, which is the worst case for the bound.
   std::vector<float> x(30'000, 0x1p-24F);
