@@ -2,6 +2,7 @@
 /// Arithmetic in GF(2^m).
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <span>
@@ -124,6 +125,8 @@ class BinaryField {
   u128 lower_terms_;
   u128 reciprocal_;
   bool irreducible_;
+  /// Up to degree 8: the product of each of the 32 bytes that have only one nonzero nibble with each other.
+  alignas(16) std::array<std::array<std::uint8_t, 32>, 32> nibble_products_{};
 };
 
 }  // namespace argand

@@ -19,10 +19,21 @@ struct Modulus {
   int shift;
 };
 
+/// A factor of bytes, as the two rows of BinaryField's table that its nibbles choose. Their exclusive or holds
+/// the factor's products with the 16 low nibbles, and then with the 16 high ones.
+struct ByteFactor {
+  const u8* of_low;
+  const u8* of_high;
+};
+
+template <class Word>
+using Factor = std::conditional_t<sizeof(Word) == 1, ByteFactor, Word>;
+
 template <class Word>
 struct FieldEntries {
-  void (*multiply)(std::size_t n, const Word* x, const Word* y, Word* out, Modulus<Word>);
-  void (*multiply_accumulate)(std::size_t n, const Word* x, Word factor, Word* total, Modulus<Word>);
+  void (*multiply)(std::size_t n, const Word* x, const Word* y, Word* out, const Modulus<Word>&);
+  void (*multiply_accumulate)(std::size_t n, const Word* x, Factor<Word> factor, Word* total,
+                              const Modulus<Word>&);
 };
 
 inline constexpr std::size_t kWidestVectorBytes = 64;

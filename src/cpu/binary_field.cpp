@@ -115,6 +115,11 @@ BinaryField::BinaryField(int degree, u128 lower_terms)
   if (degree_of(lower_terms) >= degree)
     throw ArgumentError("argand::BinaryField: `lower_terms` must leave out x^degree and all above it");
   reciprocal_ = from_native(reference::reciprocal_of(native(lower_terms) << (128 - degree)));
+  const auto nibble = [](std::size_t i) { return static_cast<u8>(i < 16 ? i : (i - 16) << 4); };
+  for (std::size_t i = 0; degree <= 8 && i < sizeof nibble_products_; ++i) {
+    nibble_products_[i / 32][i % 32] = reference::field_product(
+        nibble(i / 32), nibble(i % 32), modulus_of<u8>(degree, lower_terms, reciprocal_));
+  }
   if (degree == 128) {
     irreducible_ = has_no_factor(degree, modulus_of<u128>(degree, lower_terms, reciprocal_), u128{2, 0});
   } else if (degree > 1) {
@@ -169,8 +174,13 @@ void BinaryField::Arrays<Word>::multiply_accumulate(const BinaryField& field, In
   if (degree_of(factor) >= field.degree_)
     refuse(kNames, "`factor` is outside GF(2^" + std::to_string(field.degree_) + ")");
   if (field.degree_ < kBits<Word>) check_elements<Word>(kNames, field.degree_, {1}, total);
-  Word word;
-  std::memcpy(&word, &factor, sizeof word);
+  Factor<Word> word;
+  if constexpr (sizeof(Word) == 1) {
+    word = {field.nibble_products_[factor.low & 15].data(),
+            field.nibble_products_[16 + (factor.low >> 4 & 15)].data()};
+  } else {
+    std::memcpy(&word, &factor, sizeof word);
+  }
   const auto work = [word](auto& arithmetic, std::size_t n, auto* from, auto* to) {
     arithmetic.multiply_accumulate(n, from, word, to);
   };

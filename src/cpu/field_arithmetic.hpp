@@ -25,7 +25,7 @@ class FieldArithmetic {
     entries_.multiply(n, x, y, out, modulus_);
   }
 
-  void multiply_accumulate(std::size_t n, const Word* x, Word factor, Word* total) const {
+  void multiply_accumulate(std::size_t n, const Word* x, Factor<Word> factor, Word* total) const {
     entries_.multiply_accumulate(n, x, factor, total, modulus_);
   }
 

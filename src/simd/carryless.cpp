@@ -146,12 +146,12 @@ void clmul(std::size_t n, const Word* x, const Word* y, Doubled<Word>* out) {
 }
 
 template <class Word>
-void multiply(std::size_t n, const Word* x, const Word* y, Word* out, Modulus<Word> modulus) {
+void multiply(std::size_t n, const Word* x, const Word* y, Word* out, const Modulus<Word>& modulus) {
   map<Multiply>(n, in_lanes(x), in_lanes(y), in_lanes(out), Uniform<Modulus<Word>>{modulus});
 }
 
 template <class Word>
-void multiply_accumulate(std::size_t n, const Word* x, Word factor, Word* total, Modulus<Word> modulus) {
+void multiply_accumulate(std::size_t n, const Word* x, Word factor, Word* total, const Modulus<Word>& modulus) {
   map<AddMultiple>(n, in_lanes(x), as_input(in_lanes(total)), in_lanes(total), Uniform<Word>{factor},
                    Uniform<Modulus<Word>>{modulus});
 }

@@ -30,40 +30,40 @@ struct Multiply {
   }
 };
 
-/// The factor's product with every value of every nibble of a word, by nibble and by byte of the product.
-template <class Word>
-struct Multiples {
-  static constexpr std::size_t kNibbles = 2 * sizeof(Word);
+/// A factor's products with every value of each nibble of a byte.
+struct ByteMultiples {
+  Bytes of_low;
+  Bytes of_high;
+};
 
-  HWY_INLINE Multiples(Word factor, Modulus<Word> modulus) {
+/// The same for a 16-bit word, by nibble and by byte of the product.
+struct WordMultiples {
+  HWY_INLINE WordMultiples(u16 factor, Modulus<u16> modulus) {
     const Bytes values = table_of([](unsigned i) { return i; });
-
-    const unsigned degree = reference::kBits<Word> - modulus.shift;
-    const unsigned polynomial = modulus.lower_terms >> modulus.shift | 1U << degree;
-    unsigned multiple = factor;
+    auto multiple = static_cast<u16>(factor << modulus.shift);
 #pragma GCC unroll 16
-    for (std::size_t bit = 0; bit < 4 * kNibbles; ++bit) {
+    for (std::size_t bit = 0; bit < 16; ++bit) {
       const auto has_bit = hn::TestBit(values, splat<Bytes>(static_cast<u8>(1 << bit % 4)));
-      for (std::size_t byte = 0; byte < sizeof(Word); ++byte) {
-        const Bytes term = hn::IfThenElseZero(has_bit, splat<Bytes>(static_cast<u8>(multiple >> 8 * byte)));
+      for (std::size_t byte = 0; byte < 2; ++byte) {
+        const Bytes term =
+            hn::IfThenElseZero(has_bit, splat<Bytes>(static_cast<u8>(multiple >> modulus.shift >> 8 * byte)));
         of[bit / 4][byte] = bit % 4 == 0 ? term : of[bit / 4][byte] ^ term;
       }
-      // Adding the polynomial makes the value smaller exactly when its leading term needs cancelling.
-      multiple = std::min(multiple << 1, multiple << 1 ^ polynomial);
+      multiple = reference::times_x(multiple, modulus.lower_terms);
     }
   }
 
-  Bytes of[kNibbles][sizeof(Word)];
+  Bytes of[4][2];
 };
 
 struct AddMultiple {
-  HWY_INLINE void operator()(Bytes x, Bytes total, Bytes& out, const Multiples<u8>& multiples) const {
+  HWY_INLINE void operator()(Bytes x, Bytes total, Bytes& out, ByteMultiples multiples) const {
     x = in_register(x);
-    out = total ^ look_up(multiples.of[0][0], low_nibbles(x)) ^ look_up(multiples.of[1][0], high_nibbles(x));
+    out = total ^ look_up(multiples.of_low, low_nibbles(x)) ^ look_up(multiples.of_high, high_nibbles(x));
   }
 
   /// The upper byte of each index is zero, and so is the entry that it finds.
-  HWY_INLINE void operator()(Vec<u16> x, Vec<u16> total, Vec<u16>& out, const Multiples<u16>& multiples) const {
+  HWY_INLINE void operator()(Vec<u16> x, Vec<u16> total, Vec<u16>& out, const WordMultiples& multiples) const {
     Bytes low = splat<Bytes>(0);
     Bytes high = low;
 #pragma GCC unroll 4
@@ -78,20 +78,27 @@ struct AddMultiple {
 };
 
 template <class Word>
-void multiply(std::size_t n, const Word* x, const Word* y, Word* out, Modulus<Word> modulus) {
+void multiply(std::size_t n, const Word* x, const Word* y, Word* out, const Modulus<Word>& modulus) {
   map<Multiply>(n, x, y, out, Uniform<Modulus<Word>>{modulus});
 }
 
-template <class Word>
-void multiply_accumulate(std::size_t n, const Word* x, Word factor, Word* total, Modulus<Word> modulus) {
-  map_steps<AddMultiple>(n, x, as_input(total), total, Uniform<Multiples<Word>>{{factor, modulus}});
+void add_byte_multiple(std::size_t n, const u8* x, ByteFactor factor, u8* total,
+                       const Modulus<u8>& /*modulus*/) {
+  const auto table = [=](std::size_t half) ARGAND_LAMBDA {
+    return hn::LoadDup128(Tag<u8>{}, factor.of_low + half) ^ hn::LoadDup128(Tag<u8>{}, factor.of_high + half);
+  };
+  map_steps<AddMultiple>(n, x, as_input(total), total, Uniform<ByteMultiples>{{table(0), table(16)}});
+}
+
+void add_word_multiple(std::size_t n, const u16* x, u16 factor, u16* total, const Modulus<u16>& modulus) {
+  map<AddMultiple>(n, x, as_input(total), total, Uniform<WordMultiples>{{factor, modulus}});
 }
 
 }  // namespace
 
 void install_small_fields(Table& table) {
-  table.bits.field<u8>() = {multiply<u8>, multiply_accumulate<u8>};
-  table.bits.field<u16>() = {multiply<u16>, multiply_accumulate<u16>};
+  table.bits.field<u8>() = {multiply<u8>, add_byte_multiple};
+  table.bits.field<u16>() = {multiply<u16>, add_word_multiple};
 }
 
 }  // namespace argand::ARGAND_SIMD_TARGET
