@@ -77,6 +77,9 @@ Timed traffic(X x, Y y = {}, Out out = {}) {
 /// That many independent 64-bit carry-less multiplications, with the widest instruction there is.
 Timed carryless_products(std::size_t count);
 
+/// That many float multiply-adds, in independent chains of the widest vectors.
+Timed fused_multiply_adds(std::size_t count);
+
 #define OURS(...) timed([=] { __VA_ARGS__; })
 
 template <class T>
@@ -86,5 +89,6 @@ void keep(const T& value) {
 
 void compare_signal_kernels(Report& report);
 void compare_bit_kernels(Report& report);
+void compare_products(Report& report);
 
 }  // namespace argand::bench

@@ -1,5 +1,6 @@
 // What the hardware can do. This file is compiled for the machine that builds it.
 #include <algorithm>
+#include <array>
 
 #include "comparison.hpp"
 
@@ -42,6 +43,21 @@ Timed byte_traffic(std::span<const std::byte> x, std::span<const std::byte> y, s
         });
       });
     });
+  });
+}
+
+Timed fused_multiply_adds(std::size_t count) {
+  return timed([count] {
+    using Floats = float __attribute__((vector_size(sizeof(Vector))));
+    constexpr std::size_t kChains = 12;
+    Floats factor{};
+    std::array<Floats, kChains> sums{};
+    asm("" : "+m"(factor), "+m"(sums));
+    for (std::size_t i = 0; i < count / (kChains * sizeof(Floats) / sizeof(float)); ++i) {
+#pragma GCC unroll 12
+      for (Floats& sum : sums) sum = sum * factor + factor;
+    }
+    keep(sums);
   });
 }
 

@@ -14,6 +14,7 @@ int main(int argc, char** argv) try {
   argand::bench::Report report(argc > 1 ? argv[1] : "");
   argand::bench::compare_signal_kernels(report);
   argand::bench::compare_bit_kernels(report);
+  argand::bench::compare_products(report);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "argand-peers: %s\n", error.what());

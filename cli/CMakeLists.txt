@@ -2,7 +2,8 @@ find_package(CLI11 2 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
-add_executable(argand_command bench.cpp info.cpp kernels.cpp main.cpp measure.cpp output_file.cpp power_profile.cpp
+add_executable(argand_command bench.cpp correlate.cpp correlate_plot.cpp correlate_report.cpp matrix_file.cpp
+  receivers.cpp info.cpp kernels.cpp main.cpp measure.cpp output_file.cpp power_profile.cpp
   selftest.cpp stats.cpp stats_plot.cpp stats_report.cpp svg_chart.cpp terminal.cpp)
 argand_configure(argand_command)
 set_target_properties(argand_command PROPERTIES OUTPUT_NAME argand)

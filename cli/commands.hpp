@@ -26,6 +26,21 @@ struct StatsOptions {
 };
 int stats(StatsOptions options);
 
+struct CorrelateOptions {
+  std::vector<std::string> files;
+  io::Options recording;
+  std::size_t channels = 1;
+  bool channel_axis = false;  ///< Whether the channels were given, even as 1.
+  std::size_t block_times = 1;
+  std::optional<std::uint64_t> samples;
+  std::optional<std::uint64_t> integrate;
+  unsigned threads = 0;
+  bool json = false;
+  std::optional<std::string> output;
+  std::optional<std::string> plot;
+};
+int correlate(CorrelateOptions options);
+
 int info(bool json);
 
 struct Selection {

@@ -15,8 +15,10 @@ Json or_null(const std::optional<T>& value) {
 }
 
 /// Infinities and NaN become null, and bytes that aren't UTF-8 become U+FFFD.
-inline void print_json(const Json& json) {
-  fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
+inline std::string to_text(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
+
+inline void print_json(const Json& json) { fmt::print("{}\n", to_text(json)); }
 
 }  // namespace argand::cli

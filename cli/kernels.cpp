@@ -124,7 +124,7 @@ int kernels(const std::vector<std::string>& words, Listing listing) {
   }
   for (const auto* kernel : selection.irregular) {
     if (listing == Listing::json) print_json({{"name", kernel->name}, {"formula", kernel->formula}});
-    if (listing == Listing::text) fmt::print("{:<34}{}\n", kernel->name, kernel->formula);
+    if (listing == Listing::text) fmt::print("{:<33} {}\n", kernel->name, kernel->formula);
     if (listing == Listing::markdown)
       fmt::print("\n## `{0}`\n\n    {1}\n\nSee [{2}]({2}).\n", kernel->name, kernel->formula, kernel->page);
   }

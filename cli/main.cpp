@@ -39,7 +39,7 @@ void add_number(CLI::App& command, const std::string& name, Target& target, Numb
              fmt::format("a {}number from {} to {}", kWhole ? "whole " : "", least, most), help);
 }
 
-void add_recording_options(CLI::App& command, io::Options& options) {
+void add_recording_options(CLI::App& command, io::Options& options, const std::string& usual_full_scale) {
   const std::string formats(io::kFormatChoices);
   add_parsed(command, "--format", "FORMAT", options.hints.format, io::parse_format, "one of " + formats,
              "Sample format of a raw file: " + formats);
@@ -50,14 +50,47 @@ void add_recording_options(CLI::App& command, io::Options& options) {
   add_number(command, "--zero", options.zero, -1e30, 1e30,
              "Stored value that means zero [127.5 for cu8, 0 if signed]");
   add_number(command, "--full-scale", options.full_scale, 1e-30, 1e30,
-             "Distance from zero that means 1.0 [128 for 8 bits, 32768 for 16, 1 for floats]");
+             "Distance from zero that means 1.0 [" + usual_full_scale + "]");
   add_parsed(command, "--rate", "RATE", options.rate, io::parse_rate, "a rate such as 2400000, 2.4e6 or 2.4M",
              "Samples per second, such as 2.4M");
+}
+
+/// Insisting on the extension also keeps `--plot *.cu8` from overwriting a recording.
+void add_output(CLI::App& command, const std::string& name, const std::string& extension,
+                std::optional<std::string>& path, const std::string& help) {
+  const auto parse = [=](const std::string& text) {
+    return io::lower_case(text).ends_with(extension) ? std::optional(text) : std::nullopt;
+  };
+  add_parsed(command, name, "OUT" + extension, path, parse, "a file name that ends in " + extension, help);
 }
 
 void add_threads(CLI::App& command, unsigned& threads) {
   add_number(command, "--threads", threads, 0U, 1024U,
              fmt::format("Threads to use; 0 is one for each core [{}]", threads));
+}
+
+CLI::App& add_correlate(CLI::App& app, CorrelateOptions& options) {
+  constexpr std::uint64_t kLongest = std::uint64_t{1} << 62;
+  CLI::App& command =
+      *app.add_subcommand("correlate", "Sum each input times the conjugate of each other input");
+  command.add_option("FILE", options.files, "One recording of several inputs, or one for each receiver")
+      ->required();
+  add_recording_options(command, options.recording, "1, which keeps the stored units");
+  add_number<std::size_t>(command, "--channels", options.channels, 1, io::kMostInputs,
+                          "Frequency channels, as [time][channel][input]");
+  add_number<std::size_t>(command, "--block", options.block_times, 1, io::kMostInputs,
+                          "The samples come in blocks of [channel][N times][input]");
+  add_number<std::uint64_t>(command, "--block-header", options.recording.block_header_bytes, 0, kLongest,
+                            "Bytes before each block, the first included");
+  add_number<std::uint64_t>(command, "--samples", options.samples, 1, kLongest,
+                            "Read no more than N samples of each input");
+  add_number<std::uint64_t>(command, "--integrate", options.integrate, 1, kLongest,
+                            "Give one matrix for each N samples");
+  add_threads(command, options.threads);
+  add_output(command, "-o,--output", ".npy", options.output, "Write the complex128 matrices");
+  add_output(command, "--plot", ".svg", options.plot, "Draw magnitude and phase");
+  command.get_option("--block-header")->needs("--block");
+  return command;
 }
 
 int run(int argc, char** argv) {
@@ -76,15 +109,14 @@ int run(int argc, char** argv) {
   stats_command
       .add_option("FILE", stats_options.files, "Raw, SigMF, WAV or .npy recordings; - is standard input")
       ->required();
-  add_recording_options(stats_command, stats_options.recording);
+  add_recording_options(stats_command, stats_options.recording, "128 for 8 bits, 32768 for 16, 1 for floats");
   add_threads(stats_command, stats_options.threads);
   stats_command.add_flag("--ccdf", stats_options.ccdf,
                          "Add the power levels exceeded 10%, 1%, 0.1% and 0.01% of the time");
-  stats_command
-      .add_option_function<std::string>(
-          "--plot", [&](const std::string& path) { stats_options.plot = path; },
-          "Draw the CCDF and power over time")
-      ->type_name("OUT.svg");
+  add_output(stats_command, "--plot", ".svg", stats_options.plot, "Draw the CCDF and power over time");
+
+  CorrelateOptions correlate_options;
+  CLI::App& correlate_command = add_correlate(app, correlate_options);
 
   CLI::App& info_command = *app.add_subcommand("info", "Show the CPU and the instruction set in use");
 
@@ -115,8 +147,10 @@ int run(int argc, char** argv) {
   }
 
   active_target();  // A bad ARGAND_TARGET is no file's fault, so it is reported first.
-  stats_options.json = bench_options.json = json;
+  correlate_options.channel_axis = correlate_command.count("--channels") > 0;
+  stats_options.json = correlate_options.json = bench_options.json = json;
   if (stats_command.parsed()) return stats(stats_options);
+  if (correlate_command.parsed()) return correlate(correlate_options);
   if (info_command.parsed()) return info(json);
   if (kernels_command.parsed())
     return kernels(words, json ? Listing::json : markdown ? Listing::markdown : Listing::text);

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 OutputFile::OutputFile(const fs::path& path)
     : path_(fs::weakly_canonical(fs::absolute(path))),
-      draft_(path_.parent_path() / fmt::format(".argand-{}.part", getpid())) {
+      draft_(path_.parent_path() / fmt::format(".argand-{}{}.part", getpid(), path.extension().string())) {
   if (fs::is_directory(path_)) fail(EISDIR);
   if (fs::exists(path_) && !fs::is_regular_file(path_)) fail(EINVAL);
   if (fs::exists(path_) && access(path_.c_str(), W_OK) != 0) fail(errno);
@@ -35,6 +35,10 @@ void OutputFile::write(std::string_view bytes) {
     if (count < 0) fail(errno);
     bytes.remove_prefix(static_cast<std::size_t>(count));
   }
+}
+
+void OutputFile::rewind() {
+  if (lseek(descriptor_, 0, SEEK_SET) != 0) fail(errno);
 }
 
 void OutputFile::commit() {

@@ -14,6 +14,8 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
+  /// Goes back to write over the start.
+  void rewind();
   /// Puts what has been written in the file's place.
   void commit();
 

@@ -11,6 +11,7 @@
 namespace argand::cli {
 namespace {
 
+constexpr std::size_t kMostInputs = 16384;
 constexpr std::size_t kMostCcdfInputs = 128;
 
 io::Warnings warnings_about(const Measured& measured, const io::Recording& recording) {
@@ -58,6 +59,8 @@ class StatsRun {
   void measure_recording(const io::Location& location) {
     io::Recording recording(io::open_contents(location, options_.recording), options_.recording);
     const std::size_t inputs = recording.description().inputs;
+    if (inputs > kMostInputs) io::fail("it has {} inputs, and the limit is {}", inputs, kMostInputs);
+    if (recording.description().format.bits == 4) io::fail("4-bit samples are for `argand correlate` only");
     if (options_.ccdf && inputs > kMostCcdfInputs)
       io::fail("it has {} inputs, and --ccdf takes up to {}", inputs, kMostCcdfInputs);
     const bool plot = options_.plot && plotted_inputs_ + inputs <= kMostPlottedInputs;
@@ -90,11 +93,6 @@ class StatsRun {
 }  // namespace
 
 int stats(StatsOptions options) {
-  // This also keeps `--plot *.cu8` from overwriting a recording.
-  if (options.plot && !io::lower_case(*options.plot).ends_with(".svg")) {
-    print_error(fmt::format("--plot needs a file name that ends in .svg, not {}", *options.plot));
-    return kMisused;
-  }
   options.recording.stop = &catch_interrupts();
   std::optional<OutputFile> plot;
   if (options.plot) plot.emplace(*options.plot);

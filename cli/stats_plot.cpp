@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <filesystem>
 
@@ -11,9 +10,7 @@
 namespace argand::cli {
 namespace {
 
-constexpr std::array<std::string_view, kMostPlottedInputs> kColours{
-    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#882255",
-    "#332288", "#999933", "#117733", "#aa4499", "#44aa99", "#661100", "#6699cc", "#ee3377"};
+static_assert(kMostPlottedInputs == kSeriesColours.size());
 constexpr std::string_view kNoiseColour = "#777";
 constexpr double kLeft = 90;
 constexpr double kChartWidth = 780;
@@ -109,7 +106,7 @@ std::string plot_stats(std::span<const Measured> recordings) {
   std::vector<Series> all;
   for (const Measured& recording : recordings) {
     for (std::size_t input = 0; input < recording.inputs.size(); ++input)
-      all.push_back({&recording, input, kColours.at(all.size())});
+      all.push_back({&recording, input, kSeriesColours.at(all.size())});
   }
   const double charts_top = 62 + kLegendRow * static_cast<double>(all.size() + 1);
   Svg svg(kLeft + kChartWidth + 30, charts_top + 2 * kChartHeight + 140);

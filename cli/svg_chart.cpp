@@ -21,6 +21,11 @@ double fraction_along(const Axis& axis, double value) {
   return std::clamp((value - axis.low) / (axis.high - axis.low), 0.0, 1.0);
 }
 
+double across(Box box, const Axis& x, double value) { return box.left + box.width * fraction_along(x, value); }
+double down(Box box, const Axis& y, double value) {
+  return box.top + box.height * (1 - fraction_along(y, value));
+}
+
 }  // namespace
 
 Axis Axis::linear(std::string title, double low, double high, bool widen) {
@@ -71,32 +76,38 @@ void Svg::line(const Curve& curve) {
       curve.dashed ? R"( stroke-dasharray="5 4")" : "");
 }
 
-void Svg::chart(Box box, std::string_view title, const Axis& x, const Axis& y, std::span<const Curve> curves) {
+void Svg::fill(Box box, std::string_view colour) {
+  body_ += fmt::format(
+      R"(<rect x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" fill="{}" shape-rendering="crispEdges"/>)"
+      "\n",
+      box.left, box.top, box.width, box.height, colour);
+}
+
+void Svg::frame(Box box, std::string_view title, const Axis& x, const Axis& y) {
+  constexpr std::string_view kCentred = R"(text-anchor="middle")";
   const double right = box.left + box.width;
   const double bottom = box.top + box.height;
-  const auto across = [&](double value) { return box.left + box.width * fraction_along(x, value); };
-  const auto down = [&](double value) { return bottom - box.height * fraction_along(y, value); };
-  constexpr std::string_view kCentred = R"(text-anchor="middle")";
-
   text({box.left, box.top - 12}, title, R"(font-size="15" font-weight="bold")");
-  for (const Axis::Tick& tick : x.ticks) {
-    line({{{across(tick.value), box.top}, {across(tick.value), bottom}}, "#aaa", true});
-    text({across(tick.value), bottom + 17}, tick.label, kCentred);
-  }
-  for (const Axis::Tick& tick : y.ticks) {
-    line({{{box.left, down(tick.value)}, {right, down(tick.value)}}, "#aaa", true});
-    text({box.left - 7, down(tick.value) + 4}, tick.label, R"(text-anchor="end")");
-  }
+  for (const Axis::Tick& tick : x.ticks) text({across(box, x, tick.value), bottom + 17}, tick.label, kCentred);
+  for (const Axis::Tick& tick : y.ticks)
+    text({box.left - 7, down(box, y, tick.value) + 4}, tick.label, R"(text-anchor="end")");
   line({{{box.left, box.top}, {right, box.top}, {right, bottom}, {box.left, bottom}, {box.left, box.top}},
         "#000",
         true});
   text({box.left + box.width / 2, bottom + 37}, x.title, kCentred);
   text({-(box.top + box.height / 2), box.left - 66}, y.title,
        R"svg(text-anchor="middle" transform="rotate(-90)")svg");
-  for (Curve curve : curves) {
-    for (Point& point : curve.points) point = {across(point.x), down(point.y)};
+}
+
+void Svg::chart(Box box, std::string_view title, const Axis& x, const Axis& y, std::span<const Curve> curves) {
+  const auto draw = [&](Curve curve) {
+    for (Point& point : curve.points) point = {across(box, x, point.x), down(box, y, point.y)};
     line(curve);
-  }
+  };
+  for (const Axis::Tick& tick : x.ticks) draw({{{tick.value, y.low}, {tick.value, y.high}}, "#aaa", true});
+  for (const Axis::Tick& tick : y.ticks) draw({{{x.low, tick.value}, {x.high, tick.value}}, "#aaa", true});
+  frame(box, title, x, y);
+  for (const Curve& curve : curves) draw(curve);
 }
 
 }  // namespace argand::cli

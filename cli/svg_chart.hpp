@@ -1,6 +1,7 @@
 // Line charts in SVG.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -8,6 +9,10 @@
 #include <vector>
 
 namespace argand::cli {
+
+inline constexpr std::array<std::string_view, 16> kSeriesColours{
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#882255",
+    "#332288", "#999933", "#117733", "#aa4499", "#44aa99", "#661100", "#6699cc", "#ee3377"};
 
 struct Point {
   double x;
@@ -52,6 +57,10 @@ class Svg {
   void text(Point at, std::string_view words, std::string_view style = "");
   /// Draws a curve whose points are in the document's coordinates.
   void line(const Curve& curve);
+  void fill(Box box, std::string_view colour);
+  /// A border with a title and labelled axes.
+  void frame(Box box, std::string_view title, const Axis& x, const Axis& y);
+  /// A frame with a grid and curves.
   void chart(Box box, std::string_view title, const Axis& x, const Axis& y, std::span<const Curve> curves);
 
   [[nodiscard]] std::string document() const { return body_ + "</svg>\n"; }

@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <ctime>
 #include <system_error>
+#include <utility>
 
 namespace argand::cli {
 namespace {
@@ -71,8 +72,8 @@ Progress::Progress(std::string_view label, std::optional<std::uint64_t> total, s
       on_terminal_(isatty(STDERR_FILENO) != 0),
       next_update_(std::chrono::steady_clock::now() + 500ms) {}
 
-Progress::~Progress() {
-  if (shown_) std::fputs(kClearLine, stderr);
+void Progress::hide() {
+  if (std::exchange(shown_, false)) std::fputs(kClearLine, stderr);
 }
 
 void Progress::update(std::uint64_t done) {

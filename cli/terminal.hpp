@@ -36,9 +36,11 @@ class Progress {
   Progress(std::string_view label, std::optional<std::uint64_t> total, std::string_view unit);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
-  ~Progress();
+  ~Progress() { hide(); }
 
   void update(std::uint64_t done);
+  /// Clears the line until the next update, to make way for output.
+  void hide();
 
  private:
   std::string label_;

@@ -11,3 +11,4 @@ endfunction()
 
 add_example(make_bursts bursts_250k.cs16)
 add_example(recover_blocks)
+add_example(find_direction)

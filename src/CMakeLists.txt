@@ -15,7 +15,7 @@ argand_code(argand_core OBJECT core core/catalogue.cpp core/checks.cpp)
 argand_code(argand_reference OBJECT reference reference/table.cpp)
 argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/binary_field.cpp cpu/bit_stream.cpp cpu/crc.cpp
   cpu/crc_names.cpp cpu/dispatch.cpp cpu/invoke.cpp cpu/kernels.cpp
-  cpu/processor.cpp cpu/threads.cpp)
+  cpu/correlate.cpp cpu/matrix.cpp cpu/processor.cpp cpu/threads.cpp)
 target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
 set(parts argand_core argand_reference argand_cpu)
@@ -24,7 +24,7 @@ set(parts argand_core argand_reference argand_cpu)
 # the inline functions that all targets share.
 function(add_simd_target name highway_name)
   argand_code(argand_${name} OBJECT simd simd/bit_stream.cpp simd/bits.cpp simd/carryless.cpp simd/complex.cpp
-    simd/convert.cpp simd/power.cpp simd/real.cpp simd/reduce.cpp simd/small_fields.cpp)
+    simd/convert.cpp simd/power.cpp simd/products.cpp simd/real.cpp simd/reduce.cpp simd/small_fields.cpp)
   target_include_directories(argand_${name} SYSTEM PRIVATE ${ARGAND_HIGHWAY_INCLUDE_DIR})
   target_compile_definitions(argand_${name} PRIVATE
     ARGAND_SIMD_TARGET=${name} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_name} HWY_DISABLE_PCLMUL_AES)
@@ -59,6 +59,6 @@ target_link_libraries(argand_internal PUBLIC argand_cpu_headers OpenMP::OpenMP_C
 
 argand_code(argand_conformance STATIC conformance conformance/bit_checks.cpp conformance/guarded_memory.cpp
   conformance/harness.cpp conformance/inputs.cpp conformance/irregular.cpp
-  conformance/judge.cpp conformance/numbers.cpp conformance/oracle.cpp)
+  conformance/judge.cpp conformance/numbers.cpp conformance/oracle.cpp conformance/product_checks.cpp)
 target_link_libraries(argand_conformance PUBLIC argand_internal)
 set_target_properties(argand_conformance PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -122,6 +122,20 @@ void scale(std::span<const cf64> x, cf64 factor, std::span<cf64> out, Execution 
 void scale(const SplitSpan<const float>& x, cf32 factor, const SplitSpan<float>& out, Execution how = {});
 void scale(const SplitSpan<const double>& x, cf64 factor, const SplitSpan<double>& out, Execution how = {});
 
+/// Adds a multiple of `x` to `y`. Pass `y` as `out` to do what BLAS's axpy does.
+///
+///     out[i] = x[i] * factor + y[i]
+///
+/// `out` may be `x` or `y`. Each part is within 2 eps * (|x[i]| * |factor| + |y[i]|) of the exact result.
+void axpy(std::span<const cf32> x, cf32 factor, std::span<const cf32> y, std::span<cf32> out,
+          Execution how = {});
+void axpy(std::span<const cf64> x, cf64 factor, std::span<const cf64> y, std::span<cf64> out,
+          Execution how = {});
+void axpy(const SplitSpan<const float>& x, cf32 factor, const SplitSpan<const float>& y,
+          const SplitSpan<float>& out, Execution how = {});
+void axpy(const SplitSpan<const double>& x, cf64 factor, const SplitSpan<const double>& y,
+          const SplitSpan<double>& out, Execution how = {});
+
 /// Multiplies every sample by one real factor.
 ///
 ///     out[i] = x[i] * factor

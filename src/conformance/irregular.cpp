@@ -14,6 +14,10 @@ std::span<const IrregularKernel> irregular_kernels() {
       {"BinaryField", "multiply, square, power, inverse, divide and multiply_accumulate in GF(2^m)", "bits.md",
        check_binary_fields},
       {"Crc", "message * x^width modulo the polynomial", "bits.md", check_crcs},
+      {"correlate, Correlator", "R[c][i][j] = sum over t of x[c][t][i] * conj(x[c][t][j])", "correlator.md",
+       check_correlator},
+      {"matrix_multiply, matrix_vector, outer_product", "out = alpha * op(a) * op(b) + beta * out",
+       "correlator.md", check_matrix_products},
   };
   return kKernels;
 }

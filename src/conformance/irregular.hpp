@@ -26,5 +26,7 @@ void check_bit_packing();
 void check_sync_search();
 void check_binary_fields();
 void check_crcs();
+void check_correlator();
+void check_matrix_products();
 
 }  // namespace argand::conformance

@@ -21,6 +21,7 @@
 #define ARGAND_SHAPE_by_reals(T)     Map, (In<T> x, In<Part<T>> y, Out<T> out), (x, y, out)
 #define ARGAND_SHAPE_by_factor(T)    Map, (In<T> x, Value<T> factor, Out<T> out), (x, factor, out)
 #define ARGAND_SHAPE_by_real(T)      Map, (In<T> x, Part<T> factor, Out<T> out), (x, factor, out)
+#define ARGAND_SHAPE_scaled_sum(T)   Map, (In<T> x, Value<T> factor, In<T> y, Out<T> out), (x, factor, y, out)
 #define ARGAND_SHAPE_limited(T)      Map, (In<T> x, T low, T high, Out<T> out), (x, low, high, out)
 #define ARGAND_SHAPE_to_real(T)      Map, (In<T> x, Out<Part<T>> out), (x, out)
 #define ARGAND_SHAPE_to_split(T)     Map, (In<T> x, Out<Split<Part<T>>> out), (x, out)

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "core/bit_entries.hpp"
+#include "core/product_entries.hpp"
 #include "core/rows.hpp"
 
 namespace argand {
@@ -22,6 +23,7 @@ struct Table {
 #undef ARGAND_KERNEL
 
   BitEntries bits;
+  ProductEntries products;
 };
 
 }  // namespace argand

@@ -23,7 +23,7 @@ constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
 
 bool Format::is_supported() const {
   if (is_floating()) return bits == 32 || bits == 64;
-  return bits == 8 || bits == 16 || bits == 32 ||
+  return (bits == 4 && complex) || bits == 8 || bits == 16 || bits == 32 ||
          (bits == 24 && number == Number::signed_integer && !big_endian);
 }
 
@@ -35,7 +35,7 @@ std::string Format::name() const {
 Scaling Format::default_scaling() const {
   if (is_floating()) return {0, 1};
   const double half = std::ldexp(1, static_cast<int>(bits) - 1);
-  return {number == Number::unsigned_integer ? half - 0.5 : 0, half};
+  return {number == Number::signed_integer ? 0 : bits == 4 ? half : half - 0.5, half};
 }
 
 ClipLevels Format::range() const {

@@ -17,7 +17,8 @@
 
 namespace argand::io {
 
-inline constexpr std::size_t kMostInputs = 16384;
+/// A frame, one sample of each, has to fit in memory.
+inline constexpr std::size_t kMostInputs = std::size_t{1} << 27;
 
 using Warnings = std::vector<std::string>;
 

@@ -94,8 +94,16 @@ Layout raw_layout(const fs::path& path, const Options& options) {
          has_extension(path, {kData}) ? "it has no .sigmf-meta file beside it" : "the sample format is unknown",
          kFormatChoices);
   }
-  return {"raw", *format, options.hints.inputs.value_or(1), tuning_from_name(path),
-          these_runs({{options.skip_bytes}})};
+  Layout layout{"raw", *format, options.hints.inputs.value_or(1), tuning_from_name(path),
+                these_runs({{options.skip_bytes}})};
+  if (options.block_header_bytes == 0) return layout;
+  layout.next_run = [end = options.skip_bytes, header = options.block_header_bytes,
+                     frame = format->bytes() * layout.inputs](ByteSource& source, Warnings&) mutable {
+    const Run run{end + header, frame};
+    if (source.peek_text(std::exchange(end, run.offset + frame), 1).empty()) return std::optional<Run>();
+    return std::optional(run);
+  };
+  return layout;
 }
 
 }  // namespace
@@ -114,9 +122,9 @@ std::vector<Location> locate(const std::string& name) {
 }
 
 Contents open_contents(const Location& location, const Options& options) {
-  const bool as_raw = options.skip_bytes > 0;
+  const bool as_raw = options.skip_bytes > 0 || options.block_header_bytes > 0;
   if (location.member || has_extension(location.path, {kMeta})) {
-    if (as_raw) fail("--skip-bytes is for raw files; SigMF has core:header_bytes");
+    if (as_raw) fail("only a raw file can have a header skipped; SigMF has core:header_bytes");
     return open_sigmf(location, location.member.value_or(location.path), options);
   }
   if (const auto meta = as_raw ? std::nullopt : metadata_beside(location.path, options))

@@ -25,6 +25,7 @@ std::vector<Location> locate(const std::string& name);
 struct Options {
   Hints hints;
   std::uint64_t skip_bytes = 0;  ///< Unless it is zero, the file is read as raw, whatever header it has.
+  std::uint64_t block_header_bytes = 0;  ///< In a raw file, before each frame.
   std::optional<double> zero;
   std::optional<double> full_scale;
   std::optional<double> rate;

@@ -55,6 +55,11 @@ void scale(complex<F> x, Factor factor, complex<F>& out) {
 }
 
 template <class F>
+void axpy(complex<F> x, complex<F> factor, complex<F> y, complex<F>& out) {
+  multiply_add(x, factor, y, out);
+}
+
+template <class F>
 void conj(complex<F> x, complex<F>& out) {
   out = std::conj(x);
 }

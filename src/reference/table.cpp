@@ -5,6 +5,7 @@
 
 #include "reference/bit_kernels.hpp"
 #include "reference/formulas.hpp"
+#include "reference/products.hpp"
 
 namespace argand::reference {
 namespace {
@@ -99,6 +100,7 @@ constexpr Table make_table() {
 #include "core/catalogue/all.def"
 #undef ARGAND_KERNEL
   table.bits = bit_entries();
+  table.products = product_entries();
   return table;
 }
 

@@ -278,6 +278,17 @@ HWY_INLINE Vec<std::int32_t> pair_products(Vec<std::int16_t> a, Vec<std::int16_t
 #endif
 }
 
+/// The same for bytes, where `a` is below 128 and the sums fit in 16 bits.
+HWY_INLINE Vec<std::int16_t> small_pair_products(Vec<std::uint8_t> a, Vec<std::int8_t> b) {
+#ifdef ARGAND_X86
+  return Vec<std::int16_t>{ARGAND_X86(maddubs_epi16)(a.raw, b.raw)};
+#else
+  const int8x16_t signed_a = vreinterpretq_s8_u8(a.raw);
+  return Vec<std::int16_t>{
+      vpaddq_s16(vmull_s8(vget_low_s8(signed_a), vget_low_s8(b.raw)), vmull_high_s8(signed_a, b.raw))};
+#endif
+}
+
 /// Rounds two vectors half to even. Lanes saturate, and NaN gives 0.
 HWY_INLINE void round_saturated(Vec<float> a, Vec<float> b, Vec<std::int32_t>& a_out,
                                 Vec<std::int32_t>& b_out) {

@@ -59,6 +59,18 @@ HWY_API void multiply_subtract(Planar<V> x, Planar<V> y, Planar<V> z, Planar<V>&
          hn::MulAdd(x.im, y.re, hn::MulSub(x.re, y.im, z.im))};
 }
 
+template <class V>
+HWY_API void axpy(Interleaved<V> x, Constant<V> factor, Interleaved<V> y, Interleaved<V>& out) {
+  const auto fused = [&](V a, V c) ARGAND_LAMBDA {
+    return mul_sub_even(a, factor.re, mul_sub_even(swap_pairs(a), factor.im, c));
+  };
+  out = {fused(in_register(x.low), y.low), fused(in_register(x.high), y.high)};
+}
+template <class V>
+HWY_API void axpy(Planar<V> x, Constant<V> factor, Planar<V> y, Planar<V>& out) {
+  multiply_add<V>(x, factor, y, out);
+}
+
 // `abs` and `divide` square their inputs. A lane whose square is out of the safe range is first scaled by a
 // power of two. The other lanes are scaled by one, so that a result never depends on its neighbours.
 template <class T>
@@ -74,11 +86,13 @@ template <class V, class... Others>
 HWY_API bool any_unsafe(V norms, Others... others) {
   using Range = SafeRange<Lane<V>>;
   using Bits = hwy::MakeSigned<Lane<V>>;
-  // One signed comparison, with the least norm moved to the lowest integer.
-  const auto shift = splat<Vec<Bits>>(hwy::LimitsMin<Bits>()) - as<Bits>(splat<V>(Range::kLeastNorm));
-  auto furthest = as<Bits>(norms) + shift;
-  ((furthest = hn::Max(furthest, as<Bits>(others) + shift)), ...);
-  return !hn::AllFalse(Tag<Bits>{}, furthest > as<Bits>(splat<V>(Range::kGreatestNorm)) + shift);
+  using Unsigned = hwy::MakeUnsigned<Lane<V>>;
+  // One signed comparison, with the least norm moved to the lowest integer. The move wraps, so it is unsigned.
+  const auto shift = as<Unsigned>(splat<V>(-0.0F)) - as<Unsigned>(splat<V>(Range::kLeastNorm));
+  const auto moved = [&](V v) ARGAND_LAMBDA { return as<Bits>(as<Unsigned>(v) + shift); };
+  auto furthest = moved(norms);
+  ((furthest = hn::Max(furthest, moved(others))), ...);
+  return !hn::AllFalse(Tag<Bits>{}, furthest > moved(splat<V>(Range::kGreatestNorm)));
 }
 
 template <class V>

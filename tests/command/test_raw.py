@@ -132,7 +132,7 @@ def test_one_bad_file_does_not_stop_the_others(tmp_path):
     [
         "--format=cs12",
         "--inputs=0",
-        "--inputs=99999",
+        "--inputs=999999999",
         "--skip-bytes=-1",
         "--zero=nan",
         "--zero=127,5",

@@ -55,6 +55,7 @@ void read_all(std::string_view bytes) try {
   }
   Recording recording(std::move(contents), options);
   const std::size_t frame = recording.description().frame_bytes();
+  if (frame > bytes.size()) return;
   std::vector<std::byte> buffer(3 * frame);
   std::size_t frames = 0;
   while (const std::size_t count = recording.read(buffer).frames) frames += count;

@@ -1,0 +1,139 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "commands.hpp"
+#include "correlate_output.hpp"
+#include "io/error.hpp"
+#include "reference/elements.hpp"
+#include "terminal.hpp"
+
+namespace argand::cli {
+namespace {
+
+/// The least of the machine's memory, the process's limit and its container's.
+double memory_limit() {
+  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
+    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+  if (double container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container)
+    bytes = std::min(bytes, container);
+  return bytes;
+}
+
+void check_memory(std::size_t inputs, const CorrelateOptions& options) {
+  const double copies = options.plot ? 3 : 2;
+  const double bytes = copies * static_cast<double>(matrix_size(inputs, MatrixForm::lower_triangle)) *
+                       static_cast<double>(options.channels * sizeof(cf64));
+  if (bytes <= 0.9 * memory_limit()) return;
+  io::fail("{} inputs in {} channel{} need {} of memory, and there is {}", grouped(inputs),
+           grouped(options.channels), options.channels == 1 ? "" : "s", with_prefix(bytes, "B"),
+           with_prefix(memory_limit(), "B"));
+}
+
+/// Sends each integration to every output that was asked for. Files change only in `finish`.
+class Outputs {
+ public:
+  Outputs(const CorrelateOptions& options, const Receivers& receivers)
+      : options_(options), receivers_(receivers) {
+    std::vector<std::size_t> shape{receivers.inputs(), receivers.inputs()};
+    if (options.channel_axis) shape.insert(shape.begin(), options.channels);
+    if (options.output) matrices_.emplace(*options.output, shape, options.integrate.has_value());
+    if (options.plot) plot_file_.emplace(*options.plot);
+  }
+
+  template <class Sample>
+  void add(const Correlator<Sample>& correlator) {
+    const double unit = 1 / receivers_.full_scale() / receivers_.full_scale();
+    sums_ = {correlator.inputs(), correlator.channels(), sums_.first_sample + sums_.samples, correlator.times(),
+             std::move(sums_.triangles)};
+    sums_.triangles.resize(correlator.triangles().size());
+    std::transform(correlator.triangles().begin(), correlator.triangles().end(), sums_.triangles.begin(),
+                   [&](auto sum) {
+                     const cf64 value = reference::parts<double>(sum) * unit;
+                     non_finite_ = non_finite_ || !std::isfinite(value.real());
+                     return value;
+                   });
+    if (matrices_) matrices_->append(sums_);
+    if (plot_file_) plot_.add(sums_);
+    if (!options_.json && sums_.first_sample == 0) print_correlation_heading(receivers_, sums_.channels);
+    (options_.json ? print_correlation_json : print_correlation_text)(sums_, receivers_);
+    flush_output();
+  }
+
+  void finish(io::Warnings warnings) {
+    if (non_finite_)
+      warnings.emplace_back("some samples are NaN or infinite, and so are the sums of their inputs");
+    if (options_.integrate && sums_.samples < *options_.integrate)
+      warnings.push_back(fmt::format("the last integration has only {} samples", grouped(sums_.samples)));
+    for (const std::string& warning : warnings) print_error("warning: " + warning);
+    if (plot_file_) plot_file_->write(plot_.document(receivers_.rate()));
+    if (matrices_) matrices_->commit();
+    if (plot_file_) plot_file_->commit();
+  }
+
+ private:
+  const CorrelateOptions& options_;
+  const Receivers& receivers_;
+  Visibilities sums_;
+  std::optional<MatrixFile> matrices_;
+  std::optional<OutputFile> plot_file_;
+  CorrelationPlot plot_;
+  bool non_finite_ = false;
+};
+
+template <class Sample>
+void correlate_all(const CorrelateOptions& options, Receivers& receivers, Outputs& outputs) {
+  const std::uint64_t integration = options.integrate.value_or(UINT64_MAX);
+  Correlator<Sample> correlator(receivers.inputs(), options.channels);
+  Progress progress(options.files.front(), receivers.expected_times(), "samples");
+  const auto hand_over = [&] {
+    progress.hide();
+    outputs.add(correlator);
+    correlator.reset();
+  };
+  std::uint64_t done = 0;
+  for (Stretch stretch = receivers.next(); stretch.layout.times > 0; stretch = receivers.next()) {
+    for (std::size_t first = 0; first < stretch.layout.times;) {
+      const Stretch part = stretch.part(
+          first, std::min<std::uint64_t>(stretch.layout.times - first, integration - correlator.times()));
+      correlator.add(std::get<std::span<const Sample>>(part.samples), part.layout, {options.threads});
+      first += part.layout.times;
+      if (correlator.times() == integration) hand_over();
+    }
+    progress.update(done += stretch.layout.times);
+  }
+  if (correlator.times() > 0) hand_over();
+}
+
+}  // namespace
+
+int correlate(CorrelateOptions options) {
+  for (const std::string& file : options.files) {
+    if (std::error_code ignored;
+        options.output && std::filesystem::equivalent(file, *options.output, ignored)) {
+      throw ArgumentError(fmt::format("{} is an input, so it can't be the output", file));
+    }
+  }
+  options.recording.stop = &catch_interrupts();
+  Receivers receivers(options);
+  if (receivers.inputs() == 1 && !options.recording.hints.inputs) {
+    io::fail("{}: it has one input; give --inputs if it holds several, or name a file for each receiver",
+             options.files.front());
+  }
+  check_memory(receivers.inputs(), options);
+  Outputs outputs(options, receivers);
+  std::visit([&]<class Sample>(
+                 std::span<const Sample> /*type*/) { correlate_all<Sample>(options, receivers, outputs); },
+             receivers.sample_type());
+
+  io::Warnings warnings = receivers.warnings();
+  if (*options.recording.stop) warnings.emplace_back("interrupted; this is the result so far");
+  outputs.finish(warnings);
+  return *options.recording.stop ? kInterrupted : 0;
+}
+
+}  // namespace argand::cli

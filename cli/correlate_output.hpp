@@ -1,0 +1,75 @@
+// The ways in which `argand correlate` shows what it summed.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "argand/correlate.hpp"
+#include "output_file.hpp"
+#include "receivers.hpp"
+
+namespace argand::cli {
+
+/// One integration.
+struct Visibilities {
+  std::size_t inputs = 0;
+  std::size_t channels = 0;
+  std::uint64_t first_sample = 0;
+  std::uint64_t samples = 0;
+  std::vector<cf64> triangles{};
+
+  [[nodiscard]] std::size_t pairs() const { return inputs * (inputs - 1) / 2; }
+
+  [[nodiscard]] cf64 at(std::size_t channel, std::size_t i, std::size_t j) const {
+    if (j > i) return std::conj(at(channel, j, i)) + cf64(0, 0);  // Without a negative zero.
+    return triangles[channel * matrix_size(inputs, MatrixForm::lower_triangle) + i * (i + 1) / 2 + j];
+  }
+  /// Its magnitude is the coherence, from 0 to 1. NaN if an input is silent.
+  [[nodiscard]] cf64 normalized(std::size_t channel, std::size_t i, std::size_t j) const {
+    return at(channel, i, j) / (std::sqrt(at(channel, i, i).real()) * std::sqrt(at(channel, j, j).real()));
+  }
+};
+
+inline double degrees(cf64 x) { return std::arg(x) * 180 / std::numbers::pi; }
+
+void print_correlation_heading(const Receivers& receivers, std::size_t channels);
+void print_correlation_text(const Visibilities& sums, const Receivers& receivers);
+void print_correlation_json(const Visibilities& sums, const Receivers& receivers);
+
+/// complex128 matrices in an .npy file, one integration after another.
+class MatrixFile {
+ public:
+  /// `shape` is that of one integration. With `stacked`, the file has a first axis of integrations.
+  MatrixFile(const std::string& path, std::vector<std::size_t> shape, bool stacked);
+  void append(const Visibilities& sums);
+  void commit();
+
+ private:
+  [[nodiscard]] std::string header() const;
+
+  OutputFile file_;
+  std::vector<std::size_t> shape_;
+  bool stacked_;
+  std::uint64_t count_ = 0;
+};
+
+/// Few pairs are drawn as curves across the channels or the integrations; otherwise the matrix is drawn.
+class CorrelationPlot {
+ public:
+  void add(const Visibilities& sums);
+  [[nodiscard]] std::string document(std::optional<double> rate) const;
+
+ private:
+  Visibilities total_;
+  std::vector<Visibilities> history_;  ///< Evenly spaced integrations, if there is one channel and few pairs.
+  std::uint64_t count_ = 0;
+  std::uint64_t spacing_ = 1;
+};
+
+}  // namespace argand::cli

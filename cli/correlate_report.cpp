@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include "correlate_output.hpp"
+#include "json.hpp"
+#include "terminal.hpp"
+
+namespace argand::cli {
+namespace {
+
+constexpr std::size_t kMostRows = 64;
+constexpr std::size_t kRowsInSummary = 10;
+
+struct Pair {
+  std::size_t channel;
+  std::size_t i;
+  std::size_t j;
+  double coherence;
+};
+
+template <class Visit>
+void for_each_pair(const Visibilities& sums, Visit visit) {
+  for (std::size_t channel = 0; channel < sums.channels; ++channel) {
+    for (std::size_t i = 0; i < sums.inputs; ++i) {
+      for (std::size_t j = i + 1; j < sums.inputs; ++j)
+        visit(Pair{channel, i, j, std::abs(sums.normalized(channel, i, j))});
+    }
+  }
+}
+
+void print_pair(const Visibilities& sums, const Pair& pair) {
+  const cf64 sum = sums.at(pair.channel, pair.i, pair.j);
+  const bool defined = std::isfinite(pair.coherence);
+  fmt::print("  {}{:>5}{:>5}{:>11}{:>10}   {:.12g} {} {:.12g}j\n",
+             sums.channels > 1 ? fmt::format("{:>7}", pair.channel) : "", pair.i, pair.j,
+             defined ? fmt::format("{:.4f}", pair.coherence) : "none",
+             defined ? fmt::format("{:.2f}°", degrees(sum)) : "none", sum.real(), sum.imag() < 0 ? '-' : '+',
+             std::abs(sum.imag()));
+}
+
+}  // namespace
+
+void print_correlation_heading(const Receivers& receivers, std::size_t channels) {
+  for (const auto& file : receivers.files()) {
+    const io::Description& description = file.recording.description();
+    fmt::print("{}: {} ({}), zero {}, full scale {}\n", printable(file.name), description.format.name(),
+               description.container, description.scaling.zero, receivers.full_scale());
+  }
+  fmt::print("{} input{}, {} channel{}\n", receivers.inputs(), receivers.inputs() == 1 ? "" : "s", channels,
+             channels == 1 ? "" : "s");
+}
+
+void print_correlation_text(const Visibilities& sums, const Receivers& receivers) {
+  const auto rate = receivers.rate();
+  fmt::print("\n{} samples from sample {}{}\n", grouped(sums.samples), grouped(sums.first_sample),
+             rate ? " (" + with_prefix(static_cast<double>(sums.samples) / *rate, "s") + ")" : "");
+  const bool summary = sums.channels * std::max(sums.pairs(), sums.inputs) > kMostRows;
+  for (std::size_t channel = 0; !summary && channel < sums.channels; ++channel) {
+    std::vector<double> powers(sums.inputs);
+    for (std::size_t i = 0; i < sums.inputs; ++i) powers[i] = sums.at(channel, i, i).real();
+    fmt::print("  R[i][i]{}: {:.12g}\n", sums.channels > 1 ? fmt::format(" in channel {}", channel) : "",
+               fmt::join(powers, ", "));
+  }
+  if (sums.inputs == 1) return;
+
+  std::vector<Pair> rows;
+  double total = 0;
+  std::size_t defined = 0;
+  for_each_pair(sums, [&](const Pair& pair) {
+    if (!summary) return rows.push_back(pair);
+    if (!std::isfinite(pair.coherence)) return;
+    total += pair.coherence;
+    ++defined;
+    rows.insert(
+        std::find_if(rows.begin(), rows.end(), [&](const Pair& row) { return row.coherence < pair.coherence; }),
+        pair);
+    rows.resize(std::min(rows.size(), kRowsInSummary));
+  });
+  if (summary && defined == 0) return fmt::print("  No pair has a coherence.\n");
+  if (summary) {
+    fmt::print("  Mean coherence {:.4f} over {} pairs; -o and --json give them all. The most coherent:\n",
+               total / static_cast<double>(defined), grouped(defined));
+  }
+  fmt::print("  {}    i    j  coherence     phase   R[i][j]\n", sums.channels > 1 ? "channel" : "");
+  for (const Pair& pair : rows) print_pair(sums, pair);
+}
+
+/// The pairs are written one by one, since there may be millions.
+void print_correlation_json(const Visibilities& sums, const Receivers& receivers) {
+  Json head{{"files", Json::array()},
+            {"inputs", sums.inputs},
+            {"channels", sums.channels},
+            {"first_sample", sums.first_sample},
+            {"samples", sums.samples},
+            {"sample_rate", or_null(receivers.rate())},
+            {"full_scale", receivers.full_scale()}};
+  for (const auto& file : receivers.files()) {
+    const io::Description& description = file.recording.description();
+    head["files"].push_back(
+        {{"file", file.name}, {"format", description.format.name()}, {"zero", description.scaling.zero}});
+  }
+  for (std::size_t k = 0; k < sums.channels * sums.inputs; ++k) {
+    head["powers"][k / sums.inputs].push_back(
+        sums.at(k / sums.inputs, k % sums.inputs, k % sums.inputs).real());
+  }
+  std::string text = to_text(head);
+  text.pop_back();
+  fmt::print("{},\"pairs\":[", text);
+  const char* separator = "";
+  for_each_pair(sums, [&](const Pair& pair) {
+    const cf64 sum = sums.at(pair.channel, pair.i, pair.j);
+    fmt::print("{}{}", std::exchange(separator, ","),
+               to_text({{"channel", pair.channel},
+                        {"i", pair.i},
+                        {"j", pair.j},
+                        {"sum", Json::array({sum.real(), sum.imag()})},
+                        {"coherence", pair.coherence},
+                        {"phase_deg", degrees(sums.normalized(pair.channel, pair.i, pair.j))}}));
+  });
+  fmt::print("]}}\n");
+}
+
+}  // namespace argand::cli

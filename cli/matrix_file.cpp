@@ -1,0 +1,37 @@
+#include <fmt/format.h>
+
+#include "correlate_output.hpp"
+
+namespace argand::cli {
+
+MatrixFile::MatrixFile(const std::string& path, std::vector<std::size_t> shape, bool stacked)
+    : file_(path), shape_(std::move(shape)), stacked_(stacked) {
+  file_.write(header());
+}
+
+/// Always 128 bytes, so that it can be written again once the count is known.
+std::string MatrixFile::header() const {
+  using namespace std::string_literals;
+  const std::string fields = fmt::format("{{'descr': '<c16', 'fortran_order': False, 'shape': ({}{}), }}",
+                                         stacked_ ? fmt::format("{}, ", count_) : "", fmt::join(shape_, ", "));
+  return "\x93NUMPY\x01\x00\x76\x00"s + fmt::format("{:<117}\n", fields);
+}
+
+void MatrixFile::append(const Visibilities& sums) {
+  std::vector<cf64> rows;
+  for (std::size_t k = 0; k < sums.channels * sums.inputs; ++k) {
+    for (std::size_t j = 0; j < sums.inputs; ++j) rows.push_back(sums.at(k / sums.inputs, k % sums.inputs, j));
+    if (rows.size() < 4096 && k + 1 < sums.channels * sums.inputs) continue;
+    file_.write({reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(cf64)});
+    rows.clear();
+  }
+  ++count_;
+}
+
+void MatrixFile::commit() {
+  file_.rewind();
+  file_.write(header());
+  file_.commit();
+}
+
+}  // namespace argand::cli

@@ -1,0 +1,77 @@
+// Adds the sums of one block of times to a job's 64-bit totals.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+
+#include "reference/products.hpp"
+#include "simd/memory.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace argand::ARGAND_SIMD_TARGET {
+
+/// A correlation of floats has a double's range. A float sum that is not finite, or so small that its terms may
+/// have underflowed, is therefore made again by the reference, unless one of its inputs is silent.
+template <class Sample>
+class BlockResults {
+ public:
+  static constexpr float kLeastTrusted = 0x1p-90F;
+
+  /// `known` has a byte for each column.
+  BlockResults(const OuterSums<Sample>& job, std::size_t first_time, std::size_t times, std::byte* known)
+      : job_(job), first_time_(first_time), times_(times), known_(known) {
+    if (checks_range()) std::fill_n(known_, job.rows, kUnknown);
+  }
+
+  [[nodiscard]] bool checks_range() const { return std::is_same_v<Sample, cf32> && job_.triangle; }
+
+  /// Adds up to `count` sums to row `i` from column `j` on. If `trusted`, the caller has checked their range.
+  template <class T>
+  HWY_INLINE void add(std::size_t i, std::size_t j, const T* HWY_RESTRICT pairs, std::size_t count,
+                      bool trusted) {
+    if (j >= job_.columns_of(i)) return;
+    using Total = Part<SumOf<Sample>>;
+    Total* HWY_RESTRICT totals = flat(job_.row(i) + j);
+    if (trusted && j + count <= job_.columns_of(i)) {
+      for (std::size_t k = 0; k < 2 * count; ++k) totals[k] += static_cast<Total>(pairs[k]);
+      return;
+    }
+    for (std::size_t k = 0; k < std::min(count, job_.columns_of(i) - j); ++k) {
+      cf64 sum(pairs[2 * k], pairs[2 * k + 1]);
+      const double size = std::abs(sum.real()) + std::abs(sum.imag());
+      if (HWY_UNLIKELY(checks_range() && !(size >= kLeastTrusted && std::isfinite(size))))
+        sum = settled(sum, i, j + k);
+      totals[2 * k] += static_cast<Total>(sum.real());
+      totals[2 * k + 1] += static_cast<Total>(sum.imag());
+    }
+  }
+
+ private:
+  static constexpr std::byte kUnknown{0};
+  static constexpr std::byte kSilent{1};
+  static constexpr std::byte kLive{2};
+
+  HWY_NOINLINE cf64 settled(cf64 sum, std::size_t i, std::size_t j) {
+    if (std::isfinite(sum.real() + sum.imag()) && (is_silent(i) || is_silent(j))) return 0;
+    return reference::sum_of_products(job_.left.from(first_time_, i), job_.right.from(first_time_, j), times_);
+  }
+
+  bool is_silent(std::size_t input) {
+    if (known_[input] == kUnknown) {
+      std::size_t t = 0;
+      while (t < times_ && job_.left.at(first_time_ + t, input) == Sample{}) ++t;
+      known_[input] = t == times_ ? kSilent : kLive;
+    }
+    return known_[input] == kSilent;
+  }
+
+  const OuterSums<Sample>& job_;
+  std::size_t first_time_;
+  std::size_t times_;
+  std::byte* known_;
+};
+
+}  // namespace argand::ARGAND_SIMD_TARGET
+HWY_AFTER_NAMESPACE();
