@@ -15,8 +15,8 @@ using conformance::quantile;
 
 std::string time_text(const std::vector<double>& seconds) {
   const double median = quantile(seconds, 0.5);
-  if (median < 1e-6) return fmt::format("{:.3g} ns", median * 1e9);
-  return median < 1e-3 ? fmt::format("{:.3g} µs", median * 1e6) : fmt::format("{:.3g} ms", median * 1e3);
+  if (median < 0.9995e-6) return fmt::format("{:.3g} ns", median * 1e9);
+  return median < 0.9995e-3 ? fmt::format("{:.3g} µs", median * 1e6) : fmt::format("{:.3g} ms", median * 1e3);
 }
 
 }  // namespace

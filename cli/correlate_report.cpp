@@ -27,14 +27,19 @@ void for_each_pair(const Visibilities& sums, Visit visit) {
   }
 }
 
+/// Whole numbers are exact sums, and keep every digit.
+std::string sum_text(double sum) {
+  return fmt::format("{:.{}g}", sum, sum == std::floor(sum) && std::abs(sum) < 0x1p53 ? 16 : 7);
+}
+
 void print_pair(const Visibilities& sums, const Pair& pair) {
   const cf64 sum = sums.at(pair.channel, pair.i, pair.j);
   const bool defined = std::isfinite(pair.coherence);
-  fmt::print("  {}{:>5}{:>5}{:>11}{:>10}   {:.12g} {} {:.12g}j\n",
+  fmt::print("  {}{:>5}{:>5}{:>11}{:>10}   {} {} {}j\n",
              sums.channels > 1 ? fmt::format("{:>7}", pair.channel) : "", pair.i, pair.j,
              defined ? fmt::format("{:.4f}", pair.coherence) : "none",
-             defined ? fmt::format("{:.2f}°", degrees(sum)) : "none", sum.real(), sum.imag() < 0 ? '-' : '+',
-             std::abs(sum.imag()));
+             defined ? fmt::format("{:.2f}°", degrees(sum)) : "none", sum_text(sum.real()),
+             sum.imag() < 0 ? '-' : '+', sum_text(std::abs(sum.imag())));
 }
 
 }  // namespace
@@ -55,9 +60,9 @@ void print_correlation_text(const Visibilities& sums, const Receivers& receivers
              rate ? " (" + with_prefix(static_cast<double>(sums.samples) / *rate, "s") + ")" : "");
   const bool summary = sums.channels * std::max(sums.pairs(), sums.inputs) > kMostRows;
   for (std::size_t channel = 0; !summary && channel < sums.channels; ++channel) {
-    std::vector<double> powers(sums.inputs);
-    for (std::size_t i = 0; i < sums.inputs; ++i) powers[i] = sums.at(channel, i, i).real();
-    fmt::print("  R[i][i]{}: {:.12g}\n", sums.channels > 1 ? fmt::format(" in channel {}", channel) : "",
+    std::vector<std::string> powers(sums.inputs);
+    for (std::size_t i = 0; i < sums.inputs; ++i) powers[i] = sum_text(sums.at(channel, i, i).real());
+    fmt::print("  R[i][i]{}: {}\n", sums.channels > 1 ? fmt::format(" in channel {}", channel) : "",
                fmt::join(powers, ", "));
   }
   if (sums.inputs == 1) return;

@@ -12,7 +12,8 @@ add_test(NAME first_call COMMAND first_call)
 if(CMAKE_CROSSCOMPILING)
   add_test_program(conformance conformance/main.cpp)
   target_link_libraries(conformance PRIVATE argand_conformance)
-  add_test(NAME conformance COMMAND conformance)
+  add_test(NAME conformance.even COMMAND conformance even)
+  add_test(NAME conformance.odd COMMAND conformance odd)
   return()
 endif()
 
@@ -26,7 +27,8 @@ target_link_libraries(conformance_tests PRIVATE argand_conformance GTest::gtest_
 gtest_discover_tests(conformance_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # These use only the public API, through the shared library.
-add_test_program(library_tests library/bits_test.cpp library/crc_test.cpp library/field_test.cpp
+add_test_program(library_tests library/bits_test.cpp library/correlate_test.cpp library/crc_test.cpp
+  library/field_test.cpp
   library/large_test.cpp library/misuse_test.cpp library/power_test.cpp
   library/threads_test.cpp library/values_test.cpp)
 target_link_libraries(library_tests PRIVATE argand GTest::gtest_main rapidcheck ${ARGAND_NTL_LIBRARY})
@@ -41,7 +43,7 @@ endif()
 if(ARGAND_BUILD_COMMAND)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_test(NAME command COMMAND Python3::Interpreter -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/command)
-  set_tests_properties(command PROPERTIES ENVIRONMENT ARGAND_COMMAND=$<TARGET_FILE:argand_command>)
+  set_tests_properties(command PROPERTIES COST 100 ENVIRONMENT ARGAND_COMMAND=$<TARGET_FILE:argand_command>)
   add_test(NAME recordings COMMAND Python3::Interpreter -B -m pytest -q -rs
     ${CMAKE_CURRENT_SOURCE_DIR}/command/public_recordings.py)
   set_tests_properties(recordings PROPERTIES ENVIRONMENT ARGAND_COMMAND=$<TARGET_FILE:argand_command>

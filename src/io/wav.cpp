@@ -115,7 +115,7 @@ class DataChunks {
     for (std::size_t count = 0; count < kMostChunksInARow; ++count) {
       const std::string header = source.read_text(offset, kChunkHeaderBytes);
       const auto chunk = parse_chunk(header, offset);
-      if (!chunk || !is_name(chunk->id)) {
+      if (!chunk || !is_name(chunk->id) || (offset == riff_end_ && !is_known(chunk->id))) {
         if (!header.empty())
           warnings.push_back(fmt::format("ignored what follows byte {}, which is no WAV chunk", offset));
         finished_ = true;

@@ -156,7 +156,7 @@ HWY_INLINE T load(Uniform<T> uniform, auto /*count*/) {
   return uniform.value;
 }
 template <Number T>
-HWY_INLINE Vec<T> load(T scalar, auto /*count*/) {
+HWY_INLINE auto load(T scalar, auto /*count*/) {
   return splat<Vec<T>>(scalar);
 }
 template <class T>

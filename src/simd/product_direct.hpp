@@ -7,7 +7,7 @@
 #include <complex>
 #include <cstddef>
 
-#include "simd/product_results.hpp"
+#include "simd/product_common.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
@@ -24,15 +24,17 @@ struct DirectTile {
   const T* columns;
   std::size_t left_step;
   std::size_t right_step;
-  Vec<T> turn;     ///< The signs that make swapped parts a multiplication by i, or by -i.
-  Vec<T> reflect;  ///< The signs that conjugate the result, or not.
+  std::size_t roomy_times;  ///< Before this time, a whole vector can be read where a part is wanted.
+  Vec<T> turn;              ///< The signs that make swapped parts a multiplication by i, or by -i.
+  Vec<T> reflect;           ///< The signs that conjugate the result, or not.
 
   /// Conjugating the right operand is conjugating the left one and the result.
   HWY_INLINE DirectTile(const Grid<std::complex<T>>& left, std::size_t row_count,
-                        const Grid<std::complex<T>>& right)
+                        const Grid<std::complex<T>>& right, std::size_t times)
       : columns(flat(right.data)),
         left_step(2 * left.time_stride),
         right_step(2 * right.time_stride),
+        roomy_times(right_step == 0 ? 0 : times - std::min(times, right_step >= kLanes<T> ? 1 : kPerVector<T>)),
         turn(left.conjugate != right.conjugate ? negate_odd(splat<Vec<T>>(0)) : negate_even(splat<Vec<T>>(0))),
         reflect(right.conjugate ? negate_odd(splat<Vec<T>>(0)) : splat<Vec<T>>(0)) {
     for (std::size_t r = 0; r < kTileRows; ++r)
@@ -46,9 +48,9 @@ struct DirectTile {
 #pragma GCC unroll 8
     for (std::size_t k = 0; k < 2 * kTileRows; ++k) sums[k / 2][k % 2] = splat<Vec<T>>(0);
     const T* right = columns + first * right_step;
-#pragma GCC unroll 2
-    for (std::size_t at = first * left_step, t = 0; t < times; ++t, at += left_step, right += right_step) {
-      const Vec<T> last = in_register(load(right + (kVectors - 1) * kLanes<T>, count));
+    std::size_t at = first * left_step;
+    const auto add_time = [&](auto lanes) ARGAND_LAMBDA {
+      const Vec<T> last = in_register(load(right + (kVectors - 1) * kLanes<T>, lanes));
       const Vec<T> last_turned = swap_pairs(last) ^ turn;
       const Vec<T> other = kVectors == 2 ? in_register(load(right, whole)) : last;
       const Vec<T> other_turned = swap_pairs(other) ^ turn;
@@ -61,7 +63,15 @@ struct DirectTile {
         if constexpr (kVectors == 2) sums[r][0] = hn::MulAdd(im, other_turned, sums[r][0]);
         sums[r][1] = hn::MulAdd(im, last_turned, sums[r][1]);
       }
-    }
+      at += left_step;
+      right += right_step;
+    };
+    constexpr bool kWhole = std::is_same_v<decltype(count), Whole>;
+    const std::size_t roomy = kWhole ? times : std::min(times, roomy_times - std::min(roomy_times, first));
+#pragma GCC unroll 2
+    for (std::size_t t = 0; t < roomy; ++t) add_time(whole);
+#pragma GCC unroll 1
+    for (std::size_t t = roomy; t < times; ++t) add_time(count);
 #pragma GCC unroll 4
     for (std::size_t r = 0; r < kTileRows; ++r) {
       take(r, 0, (kVectors == 2 ? sums[r][0] : sums[r][0] + sums[r][1]) ^ reflect);
@@ -84,37 +94,28 @@ HWY_INLINE void with_tile_for(std::size_t columns, auto work) {
 template <class T, class Sample>
 HWY_NOINLINE Grid<std::complex<T>> staged(const Grid<Sample>& grid, std::size_t times, std::size_t inputs,
                                           std::complex<T>* HWY_RESTRICT to) {
-  constexpr std::complex<T> kOffset(kOffsetOf<Sample>, kOffsetOf<Sample>);
-  if (grid.has_contiguous_rows() && grid.time_stride == inputs) {
-    for (std::size_t k = 0; k < times * inputs; ++k) to[k] = reference::parts<T>(grid.data[k]) - kOffset;
-  } else {
-    for (std::size_t i = 0; i < inputs; ++i) {
-      for (std::size_t t = 0; t < times; ++t) to[t * inputs + i] = reference::parts<T>(grid.at(t, i)) - kOffset;
+  copy_rows(grid, times, inputs, to, inputs, [](Sample x) {
+    if constexpr (std::is_same_v<Sample, std::complex<T>>) {
+      return x;
+    } else {
+      return reference::parts<T>(x) - std::complex<T>(kOffsetOf<Sample>, kOffsetOf<Sample>);
     }
-  }
+  });
   return {to, inputs, 1, grid.conjugate};
 }
 
-/// Sums a tile in runs that T holds well enough: 128 roundings are within 1e-5, and 64 products of 8-bit
-/// samples are exact.
+/// Sums a tile in runs of 64 times. Their 128 roundings, and one for each run, are within 1e-5.
 template <class T>
 HWY_NOINLINE void sum_direct_tile(const Grid<std::complex<T>>& left, std::size_t rows,
                                   const Grid<std::complex<T>>& right, std::size_t columns, std::size_t times,
-                                  double (&totals)[kTileRows][2 * kLanes<T>]) {
+                                  T (&totals)[kTileRows][2 * kLanes<T>]) {
   constexpr std::size_t kRun = 64;
-  const Tag<double> d;
-  const auto add = [&](Vec<double> v, double* to) ARGAND_LAMBDA { hn::Store(hn::Load(d, to) + v, d, to); };
   const auto take = [&](std::size_t row, std::size_t vector, Vec<T> sums) ARGAND_LAMBDA {
-    double* to = &totals[row][vector * kLanes<T>];
-    if constexpr (sizeof(T) == 4) {
-      add(hn::PromoteTo(d, hn::LowerHalf(sums)), to);
-      add(hn::PromoteTo(d, hn::UpperHalf(hn::Half<Tag<T>>{}, sums)), to + kLanes<double>);
-    } else {
-      add(sums, to);
-    }
+    T* to = &totals[row][vector * kLanes<T>];
+    hn::Store(hn::Load(Tag<T>{}, to) + sums, Tag<T>{}, to);
   };
   with_tile_for<T>(columns, [&](auto vectors, auto count) ARGAND_LAMBDA {
-    const DirectTile<T, vectors> tile(left, rows, right);
+    const DirectTile<T, vectors> tile(left, rows, right, times);
     for (std::size_t t = 0; t < times; t += kRun) tile.sum(t, std::min(kRun, times - t), count, take);
   });
 }
@@ -122,18 +123,21 @@ HWY_NOINLINE void sum_direct_tile(const Grid<std::complex<T>>& left, std::size_t
 template <class Sample>
 void add_directly(const OuterSums<Sample>& job) {
   using T = std::conditional_t<std::is_same_v<Sample, cs16>, double, float>;
-  constexpr std::size_t kBlock = 512;
+  // A float holds the sum of 512 products of 8-bit samples exactly.
+  const std::size_t block = job.triangle && std::is_same_v<Sample, cf32> ? 1024 : 512;
   constexpr std::size_t kWidth = 2 * kPerVector<T>;
   auto* const room = reinterpret_cast<std::complex<T>*>(job.workspace);
-  for (std::size_t first = 0; first < job.times; first += kBlock) {
-    const std::size_t times = std::min(kBlock, job.times - first);
+  for (std::size_t first = 0; first < job.times; first += block) {
+    const std::size_t times = std::min(block, job.times - first);
     Grid<std::complex<T>> left{};
     Grid<std::complex<T>> right{};
     if constexpr (std::is_same_v<Sample, cf32>) {
       left = job.left.from(first, 0);
       right = job.right.from(first, 0);
     }
-    if (!right.has_contiguous_rows()) right = staged(job.right.from(first, 0), times, job.columns, room);
+    // Rows that lie far apart would crowd into a few cache sets, and each is read several times.
+    if (!right.has_contiguous_rows() || (job.triangle && right.time_stride > 2 * kFewInputs))
+      right = staged(job.right.from(first, 0), times, job.columns, room);
     if (job.triangle) left = {right.data, right.time_stride, 1, job.left.conjugate};
 
     std::byte known[kFewInputs];
@@ -142,10 +146,9 @@ void add_directly(const OuterSums<Sample>& job) {
       const std::size_t rows = std::min(kTileRows, job.rows - i);
       const std::size_t columns = job.columns_of(i + rows - 1);
       for (std::size_t j = 0; j < columns; j += kWidth) {
-        HWY_ALIGN double totals[kTileRows][2 * kWidth] = {};
+        HWY_ALIGN T totals[kTileRows][2 * kWidth] = {};
         sum_direct_tile<T>(left.from(0, i), rows, right.from(0, j), columns - j, times, totals);
-        for (std::size_t r = 0; r < rows; ++r)
-          results.add(i + r, j, totals[r], kWidth, !results.checks_range());
+        for (std::size_t r = 0; r < rows; ++r) results.add(i + r, j, totals[r], kWidth);
       }
     }
   }
@@ -187,7 +190,7 @@ HWY_NOINLINE void short_product_strip(const ShortProducts& job, std::size_t j, s
         float* to = out + (i + row) * out_step + vector * kLanes<float>;
         vector + 1 < kVectors ? put(sums, to, whole) : put(sums, to, count);
       };
-      DirectTile<float, kVectors>(left, rows - i, right).sum(0, job.times, count, take);
+      DirectTile<float, kVectors>(left, rows - i, right, job.times).sum(0, job.times, count, take);
     }
     out += rows * out_step;
   }

@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "simd/product_results.hpp"
+#include "simd/product_common.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
@@ -93,7 +93,7 @@ class PackedProducts {
   using V = Vec<Word>;
   static constexpr std::size_t kVector = kLanes<Word>;
   static constexpr std::size_t kWidth = 2 * kVector;
-  static constexpr std::size_t kRows = 4;
+  static constexpr std::size_t kSums = 8;  ///< Vectors of sums in the micro-kernel.
   static constexpr std::size_t kPlanes = 3;
 
   struct alignas(64) Panel {
@@ -116,96 +116,139 @@ class PackedProducts {
       const std::size_t times = std::min(kBlock, job.times - first);
       const std::size_t words = (times - 1) / Math::kTimes + 1;
       BlockResults<Sample> results(job, first, times, reinterpret_cast<std::byte*>(&left + 1));
-      for (std::size_t p = 0; p < panels; ++p)
-        pack<false>(job.right.from(first, p * kWidth), times, columns - p * kWidth, right[p]);
+      pack<false>(job.right.from(first, 0), times, columns, right);
       for (std::size_t i = job.first_row; i < job.rows; i += kWidth) {
         const std::size_t rows = std::min(kWidth, job.rows - i);
-        pack<true>(job.left.from(first, i), times, rows, left);
+        if (job.triangle && i % kWidth == 0) {
+          conjugate_panel(right[i / kWidth], words, left);
+        } else {
+          pack<true>(job.left.from(first, i), times, rows, &left);
+        }
         for (std::size_t j = 0; j < job.columns_of(i + rows - 1); j += kWidth) {
           HWY_ALIGN Tile tile;
+          for (std::size_t r = 0; r < rows; ++r) {
+            const auto* totals = job.row(i + r);
+            for (std::size_t k = j; k < std::min(j + kWidth, job.columns_of(i + r)); k += 4)
+              __builtin_prefetch(totals + k, 1, 2);
+          }
           for (std::size_t plane = 0; plane < kPlanes; ++plane) {
-            for (std::size_t r = 0; r < rows; r += kRows) {
-              const bool narrow = job.columns_of(std::min(i + r + kRows, job.rows) - 1) <= j + kVector;
-              (narrow ? multiply<1> : multiply<2>)(&left.planes[plane][0][r], right[j / kWidth], plane, words,
-                                                   &tile[plane][r]);
+            for (std::size_t r = 0; r < rows;) {
+              const Word* strip = &left.planes[plane][0][r];
+              const bool narrow =
+                  r + kSums <= kWidth && job.columns_of(std::min(i + r + kSums, job.rows) - 1) <= j + kVector;
+              (narrow ? multiply<1> : multiply<2>)(strip, right[j / kWidth], plane, words, &tile[plane][r]);
+              r += narrow ? kSums : kSums / 2;
             }
           }
-          for (std::size_t r = 0; r < rows; ++r) combine(tile, r, i + r, j, job.columns_of(i + r), results);
+          for (std::size_t r = 0; r < rows; ++r) combine(tile, r, i + r, j, job, results);
         }
       }
     }
   }
 
  private:
+  static constexpr std::byte kZeroByte{Nibbles<Sample> ? kOffsetOf<Sample> * 0x11 : kOffsetOf<Sample>};
+
   template <bool kLeft>
-  static HWY_NOINLINE void pack(const Grid<Sample>& grid, std::size_t times, std::size_t inputs, Panel& panel) {
+  static HWY_NOINLINE void pack(const Grid<Sample>& grid, std::size_t times, std::size_t inputs,
+                                Panel* panels) {
     const std::size_t words = (times - 1) / Math::kTimes + 1;
-    const std::size_t in_place = grid.has_contiguous_rows() && inputs >= kWidth ? times / Math::kTimes : 0;
-    pack_words<kLeft>(grid.data, grid.time_stride, grid.conjugate, 0, in_place, panel);
-
-    // Any other layout, and the edges, are first copied into dense rows that are padded with zero.
-    constexpr std::size_t kStagedWords = 32;
-    for (std::size_t word = in_place; word < words; word += kStagedWords) {
-      alignas(64) std::byte room[kStagedWords * Math::kTimes * kWidth * sizeof(Sample)];
-      auto* const rows = reinterpret_cast<Sample*>(room);
-      const std::size_t count = std::min(kStagedWords * Math::kTimes, times - word * Math::kTimes);
-      if (inputs < kWidth || count % Math::kTimes != 0) std::fill_n(room, sizeof room, kZeroByte);
-      for (std::size_t i = 0; i < std::min(inputs, kWidth); ++i) {
-        const Grid<Sample> input = grid.from(word * Math::kTimes, i);
-        for (std::size_t t = 0; t < count; ++t) rows[t * kWidth + i] = input.at(t, 0);
+    // Whole panels are read as they lie, a few rows at once across all of them, which the prefetcher can
+    // follow.
+    const std::size_t whole_panels = grid.has_contiguous_rows() ? inputs / kWidth : 0;
+    const std::size_t whole_words = times / Math::kTimes;
+    constexpr std::size_t kAtOnce = 8 / Math::kTimes;
+    for (std::size_t word = 0; word < whole_words; word += kAtOnce) {
+      for (std::size_t p = 0; p < whole_panels; ++p) {
+        pack_words<kLeft>(grid.data + word * Math::kTimes * grid.time_stride + p * kWidth, grid.time_stride,
+                          grid.conjugate, word, std::min(whole_words, word + kAtOnce), panels[p]);
       }
-      pack_words<kLeft>(rows, kWidth, grid.conjugate, word, std::min(words, word + kStagedWords), panel);
     }
-
-    if constexpr (!kLeft && Math::kLeftOffset != 0) {
-      const V offset = as<Word>(splat<Vec<u8>>(Math::kLeftOffset));
-      for (std::size_t k = 0; k < 2 * kPlanes; ++k) {
-        V total = splat<V>(0);
-        for (std::size_t first = 0; first < words; first += Math::kRun) {
-          V sum = splat<V>(0);
-          for (std::size_t w = first; w < std::min(words, first + Math::kRun); ++w) {
-            sum =
-                Math::add_product(sum, offset, hn::Load(Tag<Word>{}, &panel.planes[k / 2][w][k % 2 * kVector]));
-          }
-          total += Math::widened(sum);
-        }
-        hn::Store(total, Tag<Word>{}, &panel.excess[k / 2][k % 2 * kVector]);
-      }
+    for (std::size_t p = 0; p * kWidth < inputs; ++p) {
+      pack_by_copying<kLeft>(grid.from(0, p * kWidth), times, std::min(kWidth, inputs - p * kWidth),
+                             p < whole_panels ? whole_words : 0, panels[p]);
+      if constexpr (!kLeft && Math::kLeftOffset != 0) measure_excess(words, panels[p]);
     }
   }
 
-  static constexpr std::byte kZeroByte{Nibbles<Sample> ? kOffsetOf<Sample> * 0x11 : kOffsetOf<Sample>};
+  /// Any other layout, and the edges, go through dense rows that are padded with zero.
+  template <bool kLeft>
+  static HWY_INLINE void pack_by_copying(const Grid<Sample>& grid, std::size_t times, std::size_t inputs,
+                                         std::size_t first_word, Panel& panel) {
+    constexpr std::size_t kAtOnce = 32 * Math::kTimes;
+    for (std::size_t first = first_word * Math::kTimes; first < times; first += kAtOnce) {
+      alignas(64) std::byte room[kAtOnce * kWidth * sizeof(Sample)];
+      auto* const rows = reinterpret_cast<Sample*>(room);
+      const std::size_t count = std::min(kAtOnce, times - first);
+      if (inputs < kWidth || count % Math::kTimes != 0) std::fill_n(room, sizeof room, kZeroByte);
+      copy_rows(grid.from(first, 0), count, inputs, rows, kWidth, [](Sample x) { return x; });
+      pack_words<kLeft>(rows, kWidth, grid.conjugate, first / Math::kTimes,
+                        (first + count - 1) / Math::kTimes + 1, panel);
+    }
+  }
 
   template <bool kLeft>
   static HWY_INLINE void pack_words(const Sample* rows, std::size_t time_stride, bool conjugate,
                                     std::size_t first, std::size_t end, Panel& panel) {
     for (std::size_t word = first; word < end; ++word) {
       const Sample* row = rows + (word - first) * Math::kTimes * time_stride;
-      auto low = Math::parts(row, time_stride);
-      auto high = Math::parts(row + kVector, time_stride);
-      using Parts = decltype(low.re);
-      if (conjugate) {
-        low.im = hn::Neg(low.im);
-        high.im = hn::Neg(high.im);
-      }
-      const auto put = [&](std::size_t plane, Parts a, Parts b) ARGAND_LAMBDA {
-        if constexpr (kLeft && Math::kLeftOffset != 0) {
-          a += splat<Parts>(Math::kLeftOffset);
-          b += splat<Parts>(Math::kLeftOffset);
-        }
-        store_pairs(Interleaved<V>{as<Word>(a), as<Word>(b)}, panel.planes[plane][word], whole);
-      };
-      put(0, low.re, high.re);
-      put(1, low.im, high.im);
-      put(2, low.re + low.im, high.re + high.im);
+      put_word<kLeft>(Math::parts(row, time_stride), Math::parts(row + kVector, time_stride), conjugate, word,
+                      panel);
     }
   }
 
-  /// The micro-kernel: four rows of one plane's product, by one or two vectors.
+  template <bool kLeft, class Parts>
+  static HWY_INLINE void put_word(Planar<Parts> low, Planar<Parts> high, bool conjugate, std::size_t word,
+                                  Panel& panel) {
+    if (conjugate) {
+      low.im = hn::Neg(low.im);
+      high.im = hn::Neg(high.im);
+    }
+    const auto put = [&](std::size_t plane, Parts a, Parts b) ARGAND_LAMBDA {
+      if constexpr (kLeft && Math::kLeftOffset != 0) {
+        a += splat<Parts>(Math::kLeftOffset);
+        b += splat<Parts>(Math::kLeftOffset);
+      }
+      store_pairs(Interleaved<V>{as<Word>(a), as<Word>(b)}, panel.planes[plane][word], whole);
+    };
+    put(0, low.re, high.re);
+    put(1, low.im, high.im);
+    put(2, low.re + low.im, high.re + high.im);
+  }
+
+  /// In a correlation, the left operand is the conjugate of the right one.
+  static HWY_NOINLINE void conjugate_panel(const Panel& right, std::size_t words, Panel& left) {
+    using Parts = decltype(Math::parts(nullptr, 0).re);
+    for (std::size_t word = 0; word < words; ++word) {
+      const auto half = [&](std::size_t lane) ARGAND_LAMBDA {
+        return Planar<Parts>{as<Lane<Parts>>(load(&right.planes[0][word][lane], whole)),
+                             as<Lane<Parts>>(load(&right.planes[1][word][lane], whole))};
+      };
+      put_word<true>(half(0), half(kVector), true, word, left);
+    }
+  }
+
+  static HWY_INLINE void measure_excess(std::size_t words, Panel& panel) {
+    const V offset = as<Word>(splat<Vec<u8>>(Math::kLeftOffset));
+    for (std::size_t k = 0; k < 2 * kPlanes; ++k) {
+      V total = splat<V>(0);
+      for (std::size_t first = 0; first < words; first += Math::kRun) {
+        V sum = splat<V>(0);
+        for (std::size_t w = first; w < std::min(words, first + Math::kRun); ++w) {
+          sum = Math::add_product(sum, offset, hn::Load(Tag<Word>{}, &panel.planes[k / 2][w][k % 2 * kVector]));
+        }
+        total += Math::widened(sum);
+      }
+      hn::Store(total, Tag<Word>{}, &panel.excess[k / 2][k % 2 * kVector]);
+    }
+  }
+
+  /// The micro-kernel: one plane's product, for four rows by two vectors or eight rows by one.
   template <std::size_t kVectors>
   static HWY_NOINLINE void multiply(const Word* left, const Panel& panel, std::size_t plane, std::size_t words,
                                     Word (*out)[kWidth]) {
     const Tag<Word> d;
+    constexpr std::size_t kRows = kSums / kVectors;
     const auto for_each_sum = [](auto visit) ARGAND_LAMBDA {
 #pragma GCC unroll 8
       for (std::size_t k = 0; k < kRows * kVectors; ++k) visit(k / kVectors, k % kVectors);
@@ -240,23 +283,33 @@ class PackedProducts {
   }
 
   static HWY_INLINE void combine(const Tile& tile, std::size_t r, std::size_t i, std::size_t j,
-                                 std::size_t columns, BlockResults<Sample>& results) {
+                                 const OuterSums<Sample>& job, BlockResults<Sample>& results) {
     const Tag<Word> d;
+    const std::size_t columns = job.columns_of(i);
+    SumOf<Sample>* const totals = job.row(i);
     for (std::size_t lane = 0; lane < kWidth && j + lane < columns; lane += kVector) {
       const V of_reals = hn::Load(d, &tile[0][r][lane]);
       const V of_imaginaries = hn::Load(d, &tile[1][r][lane]);
       const V re = of_reals - of_imaginaries;
       const V im = hn::Load(d, &tile[2][r][lane]) - (of_reals + of_imaginaries);
-      bool trusted = true;
+      [[maybe_unused]] bool trusted = true;
       if constexpr (std::is_same_v<Word, float>) {
         const V size = hn::Abs(re) + hn::Abs(im);
         trusted =
             !results.checks_range() ||
             hn::AllTrue(d, hn::And(size >= splat<V>(BlockResults<Sample>::kLeastTrusted), hn::IsFinite(size)));
       }
+      const Interleaved<V> sums = interleaved(re, im);
+      if constexpr (sizeof(Word) == 4) {
+        if (HWY_LIKELY(trusted && j + lane + kVector <= columns)) {
+          add_widened(sums.low, flat(totals + j + lane));
+          add_widened(sums.high, flat(totals + j + lane) + kVector);
+          continue;
+        }
+      }
       HWY_ALIGN Word pairs[2 * kVector];
-      store_pairs(interleaved(re, im), pairs, whole);
-      results.add(i, j + lane, pairs, kVector, trusted);
+      store_pairs(sums, pairs, whole);
+      results.add(i, j + lane, pairs, kVector);
     }
   }
 };

@@ -117,7 +117,7 @@ HWY_INLINE WideSums<T, kPlan.sums> sum_lanes(std::size_t n, auto step, auto end_
     end_block(n);
   };
 
-  while (i < n) {
+  while (i < n) {  // NOLINT(bugprone-infinite-loop): the lambdas move `i`.
     for_each_sum([&](std::size_t k) ARGAND_LAMBDA { blocks[k] = hn::Zero(Tag<T>{}); });
     std::size_t block = 0;
     for (; block < kPlan.blocks && n - i >= kRound; ++block) add_block();

@@ -23,3 +23,22 @@ def test_every_row(target):
         for key in ("mean_power_db", "peak_power_db", "papr_db"):
             assert got[key] == pytest.approx(float(row[key]), abs=2e-6), row
         assert got["mean_to_peak"] == pytest.approx(float(row["mean_to_peak"]), abs=2e-7), row
+
+
+@pytest.mark.skipif(not os.environ.get("ARGAND_RECORDINGS"), reason="ARGAND_RECORDINGS is not set")
+@pytest.mark.parametrize(
+    ("name", "options", "powers", "cross"),
+    [
+        ("sample.dada", "--skip-bytes=4096", [328042, 295054], [5091, -3187]),
+        (
+            "sample_puppi.raw",
+            "--channels=4 --block=1024 --block-header=6400 --samples=1024",
+            [354539, 442491],
+            [4185, -11900],
+        ),
+    ],
+)
+def test_telescopes(name, options, powers, cross):
+    path = Path(os.environ["ARGAND_RECORDINGS"]) / name
+    result = parse(run("correlate", "--json", path, "--format=cs8", "--inputs=2", *options.split()).stdout)
+    assert (result["powers"][0], result["pairs"][0]["sum"]) == (powers, cross)

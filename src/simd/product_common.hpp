@@ -1,4 +1,4 @@
-// Adds the sums of one block of times to a job's 64-bit totals.
+// What both ways of summing outer products share: copying samples in, and adding sums to the totals.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,37 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
+
+/// Sets `to[t * stride + i]` to `convert` of each sample, reading in the order that suits the grid.
+template <class Sample, class T>
+HWY_INLINE void copy_rows(const Grid<Sample> grid, std::size_t times, std::size_t inputs, T* HWY_RESTRICT to,
+                          std::size_t stride, auto convert) {
+  if (grid.has_contiguous_rows() && grid.time_stride == inputs && stride == inputs) {
+    for (std::size_t k = 0; k < times * inputs; ++k) to[k] = convert(grid.data[k]);
+  } else if (grid.has_contiguous_rows()) {
+    for (std::size_t t = 0; t < times; ++t) {
+      const Sample* ahead = grid.data + std::min(t + 16, times - 1) * grid.time_stride;
+      for (std::size_t i = 0; i < inputs; i += 64 / sizeof(Sample)) __builtin_prefetch(ahead + i);
+      for (std::size_t i = 0; i < inputs; ++i)
+        to[t * stride + i] = convert(grid.data[t * grid.time_stride + i]);
+    }
+  } else {
+    for (std::size_t i = 0; i < inputs; ++i) {
+#pragma GCC unroll 4
+      for (std::size_t t = 0; t < times; ++t) to[t * stride + i] = convert(grid.at(t, i));
+    }
+  }
+}
+
+/// Adds 32-bit lanes to 64-bit totals.
+template <class V, class Total>
+HWY_INLINE void add_widened(V sums, Total* totals) {
+  const Tag<Total> d;
+  const hn::Half<hn::DFromV<V>> half;
+  hn::StoreU(hn::LoadU(d, totals) + hn::PromoteTo(d, hn::LowerHalf(half, sums)), d, totals);
+  hn::StoreU(hn::LoadU(d, totals + kLanes<Total>) + hn::PromoteTo(d, hn::UpperHalf(half, sums)), d,
+             totals + kLanes<Total>);
+}
 
 /// A correlation of floats has a double's range. A float sum that is not finite, or so small that its terms may
 /// have underflowed, is therefore made again by the reference, unless one of its inputs is silent.
@@ -27,17 +58,12 @@ class BlockResults {
 
   [[nodiscard]] bool checks_range() const { return std::is_same_v<Sample, cf32> && job_.triangle; }
 
-  /// Adds up to `count` sums to row `i` from column `j` on. If `trusted`, the caller has checked their range.
+  /// Adds up to `count` sums to row `i` from column `j` on.
   template <class T>
-  HWY_INLINE void add(std::size_t i, std::size_t j, const T* HWY_RESTRICT pairs, std::size_t count,
-                      bool trusted) {
+  HWY_INLINE void add(std::size_t i, std::size_t j, const T* HWY_RESTRICT pairs, std::size_t count) {
     if (j >= job_.columns_of(i)) return;
     using Total = Part<SumOf<Sample>>;
     Total* HWY_RESTRICT totals = flat(job_.row(i) + j);
-    if (trusted && j + count <= job_.columns_of(i)) {
-      for (std::size_t k = 0; k < 2 * count; ++k) totals[k] += static_cast<Total>(pairs[k]);
-      return;
-    }
     for (std::size_t k = 0; k < std::min(count, job_.columns_of(i) - j); ++k) {
       cf64 sum(pairs[2 * k], pairs[2 * k + 1]);
       const double size = std::abs(sum.real()) + std::abs(sum.imag());
