@@ -24,10 +24,13 @@ double memory_limit() {
   return bytes;
 }
 
-void check_memory(std::size_t inputs, const CorrelateOptions& options) {
+void check_memory(const Receivers& receivers, const CorrelateOptions& options) {
+  const std::size_t inputs = receivers.inputs();
   const double copies = options.plot ? 3 : 2;
-  const double bytes = copies * static_cast<double>(matrix_size(inputs, MatrixForm::lower_triangle)) *
-                       static_cast<double>(options.channels * sizeof(cf64));
+  const double sums =
+      copies * static_cast<double>(matrix_size(inputs, MatrixForm::lower_triangle)) * sizeof(cf64);
+  const double json = options.json ? 96 + 48 * static_cast<double>(inputs) : 0;
+  const double bytes = (sums + json) * static_cast<double>(options.channels) + receivers.buffer_bytes();
   if (bytes <= 0.9 * memory_limit()) return;
   io::fail("{} inputs in {} channel{} need {} of memory, and there is {}", grouped(inputs),
            grouped(options.channels), options.channels == 1 ? "" : "s", with_prefix(bytes, "B"),
@@ -124,7 +127,7 @@ int correlate(CorrelateOptions options) {
     io::fail("{}: it has one input; give --inputs if it holds several, or name a file for each receiver",
              options.files.front());
   }
-  check_memory(receivers.inputs(), options);
+  check_memory(receivers, options);
   Outputs outputs(options, receivers);
   std::visit([&]<class Sample>(
                  std::span<const Sample> /*type*/) { correlate_all<Sample>(options, receivers, outputs); },

@@ -35,7 +35,7 @@ std::string draw_curves(
       svg.text({legend.x + 30, legend.y}, fmt::format("R[{}][{}]", i, j));
       Curve& coherence = coherences.emplace_back(Curve{{}, colour});
       Curve& phase = phases.emplace_back(Curve{{}, colour});
-      for (std::size_t k = 0; k < points; ++k) {
+      for (std::size_t k = 0; k < points; k += (points - 1) / (2 * kMostPoints) + 1) {
         const auto [x, value] = point(k, i, j);
         coherence.points.push_back({x, std::abs(value)});
         highest = std::max(highest, std::abs(value));

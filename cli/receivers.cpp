@@ -43,7 +43,7 @@ std::optional<Samples> stored_type(const io::Description& description) {
 
 /// Calls `visit(read)`, where `read(address)` gives a sample as a float with its zero taken off.
 template <class Visit>
-void with_float_reader(const io::Description& description, Visit visit) {
+void with_float_reader(const io::Description& description, bool& left_range, Visit visit) {
   const io::Format format = description.format;
   const double zero = description.scaling.zero;
   if (format.bits == 4) {
@@ -56,11 +56,15 @@ void with_float_reader(const io::Description& description, Visit visit) {
     });
   }
   io::with_part_type(format, [&]<class Part>(Part /*type*/) {
-    visit([=](const std::byte* at) {
+    visit([=, &left_range](const std::byte* at) {
       const auto part = [&](std::size_t which) {
         Part stored;
         std::memcpy(&stored, at + which * sizeof stored, sizeof stored);
-        return static_cast<float>(static_cast<double>(stored) - zero);
+        const double value = static_cast<double>(stored) - zero;
+        const auto rounded = static_cast<float>(value);
+        if constexpr (std::is_same_v<Part, double>)
+          left_range = left_range || (std::isnormal(value) && !std::isnormal(rounded));
+        return rounded;
       };
       return cf32(part(0), format.complex ? part(1) : 0);
     });
@@ -95,6 +99,10 @@ Receivers::Receivers(const CorrelateOptions& options) : options_(options) {
     const auto its_type = stored_type(description);
     as_stored_ = as_stored_ && its_type && its_type->index() == type->index();
     time_bytes += description.frame_bytes() / options.block_times;
+    const auto frequency = first.recording.description().tuning.frequency;
+    if (frequency && description.tuning.frequency && frequency != description.tuning.frequency) {
+      warnings_.push_back(fmt::format("{} and {} are tuned to different frequencies", first.name, file.name));
+    }
     if (!description.tuning.rate) continue;
     if (rate_ && rate_ != description.tuning.rate) {
       io::fail("the rates differ: {} has {}, and {} has {}; resample one, or give --rate", with_rate->name,
@@ -123,8 +131,28 @@ void Receivers::open(const std::string& name) {
       io::fail("a block of all inputs and channels may have up to {} samples", grouped(io::kMostInputs));
     recording.hints.inputs = recording.hints.inputs.value_or(1) * per_input;
   }
-  for (const io::Location& location : io::locate(name))
-    inputs_ += files_.emplace_back(location, recording).recording.description().inputs / per_input;
+  for (const io::Location& location : io::locate(name)) {
+    const io::Description& description = files_.emplace_back(location, recording).recording.description();
+    if (options_.block_times > 1 && description.container != "raw")
+      io::fail("--block is for raw files, and this has a {} header", description.container);
+    inputs_ += description.inputs / per_input;
+    // Both files of a SigMF pair stand for the same recording.
+    auto identity = std::filesystem::absolute(location.path / location.member.value_or("")).lexically_normal();
+    if (description.container == "SigMF" && !location.member)
+      identity = std::filesystem::absolute(location.path).lexically_normal().replace_extension();
+    if (!opened_.insert(identity).second)
+      warnings_.push_back(location.name + " has been named before, so it is correlated with itself");
+  }
+}
+
+double Receivers::buffer_bytes() const {
+  double bytes = 0;
+  for (const File& file : files_) {
+    const io::Description& description = file.recording.description();
+    bytes += static_cast<double>(description.frame_bytes() +
+                                 (as_stored_ && files_.size() == 1 ? 0 : description.inputs * sizeof(cf32)));
+  }
+  return bytes * static_cast<double>(times_at_once_) / static_cast<double>(options_.block_times);
 }
 
 std::optional<std::uint64_t> Receivers::expected_times() const {
@@ -175,7 +203,7 @@ Stretch Receivers::gather(std::size_t times) {
     if (as_stored_) {
       copy([](const std::byte* at) { return *reinterpret_cast<const Sample*>(at); });
     } else if constexpr (std::is_same_v<Sample, cf32>) {
-      with_float_reader(file.recording.description(), copy);
+      with_float_reader(file.recording.description(), left_float_range_, copy);
     }
     to += from.inputs;
   }
@@ -203,7 +231,7 @@ Stretch Receivers::next() {
   if (times_read_ == 0) io::fail("{}: it holds no whole sample", shortest.name);
   for (const File& file : files_) {
     if (file.block.frames == shortest.block.frames || *options_.recording.stop) continue;
-    length_warnings_.push_back(
+    warnings_.push_back(
         fmt::format("the lengths differ: {} ends after {} samples, so the rest of {} is left out",
                     shortest.name, grouped(times_read_), file.name));
   }
@@ -212,7 +240,9 @@ Stretch Receivers::next() {
 }
 
 io::Warnings Receivers::warnings() const {
-  io::Warnings warnings = length_warnings_;
+  io::Warnings warnings = warnings_;
+  if (left_float_range_)
+    warnings.emplace_back("some samples are outside the float range, and became zero or infinite");
   for (const File& file : files_) {
     for (const std::string& warning : file.recording.warnings()) warnings.push_back(file.name + ": " + warning);
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -38,6 +39,9 @@ class Receivers {
   /// An empty span of the type that stretches have. Integers stay as they are if their zero allows it.
   [[nodiscard]] Samples sample_type() const { return sample_type_; }
 
+  /// The most memory that reading will take.
+  [[nodiscard]] double buffer_bytes() const;
+
   /// The next stretch, which has no times at the end.
   Stretch next();
 
@@ -70,7 +74,9 @@ class Receivers {
   std::uint64_t times_read_ = 0;
   bool ended_ = false;
   std::vector<double> gathered_;
-  io::Warnings length_warnings_;
+  std::set<std::filesystem::path> opened_;
+  bool left_float_range_ = false;
+  io::Warnings warnings_;
 };
 
 }  // namespace argand::cli

@@ -62,6 +62,8 @@ const std::atomic<bool>& catch_interrupts() {
   };
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  // Under nohup, it has to stay ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
   return interrupted;
 }
 

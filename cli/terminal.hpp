@@ -27,7 +27,7 @@ void print_error(std::string_view message) noexcept;
 /// @throws std::system_error if standard output can't be written.
 void flush_output();
 
-/// From now on, Ctrl-C or SIGTERM only sets the flag. Another, two seconds later, ends the program.
+/// From now on, Ctrl-C, SIGTERM or SIGHUP only sets the flag. Another, two seconds later, ends the program.
 const std::atomic<bool>& catch_interrupts();
 
 /// A line on standard error that appears once work has taken a while, if that is a terminal.

@@ -48,7 +48,8 @@ constexpr Word bit_reverse(Word x) {
 }
 
 /// The product of two binary polynomials, where bit i is the coefficient of x^i.
-constexpr std::uint64_t clmul(std::uint32_t x, std::uint32_t y) {
+template <std::unsigned_integral Word>
+requires(sizeof(Word) == 4) constexpr std::uint64_t clmul(Word x, Word y) {
   // Bits four places apart have room between them for the carries of an integer product.
   constexpr std::uint64_t kSpaced = 0x1111'1111'1111'1111;
   std::uint64_t product = 0;
@@ -60,7 +61,8 @@ constexpr std::uint64_t clmul(std::uint32_t x, std::uint32_t y) {
   return product;
 }
 
-constexpr u128 clmul(std::uint64_t x, std::uint64_t y) {
+template <std::unsigned_integral Word>
+requires(sizeof(Word) == 8) constexpr u128 clmul(Word x, Word y) {
   const auto halves = [](std::uint64_t a, std::uint64_t b) {
     return clmul(static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(b));
   };

@@ -152,9 +152,9 @@ class Correlation {
   static std::size_t useful_threads(const SampleLayout& layout) {
     const auto sums =
         static_cast<double>(layout.channels * matrix_size(layout.inputs, MatrixForm::lower_triangle));
-    const auto pieces = static_cast<double>(layout.channels * ((layout.inputs - 1) / (2 * kRowGroup) + 1));
+    const std::size_t pieces = layout.channels * ((layout.inputs - 1) / (2 * kRowGroup) + 1);
     return static_cast<std::size_t>(
-        std::min(pieces, sums * static_cast<double>(layout.times) / kLeastPerThread));
+        std::min(static_cast<double>(pieces), sums * static_cast<double>(layout.times) / kLeastPerThread));
   }
 
   [[nodiscard]] Place place_of(std::size_t thread) const {

@@ -23,6 +23,7 @@ inline constexpr std::size_t kMostInputs = std::size_t{1} << 27;
 using Warnings = std::vector<std::string>;
 
 inline std::string shortfall(std::string_view container, std::uint64_t bytes) {
+  if (container == "raw") return "the last block lacks " + std::to_string(bytes) + " bytes";
   return "the " + std::string(container) + " header promises " + std::to_string(bytes) +
          " more bytes than there are";
 }

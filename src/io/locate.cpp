@@ -86,10 +86,9 @@ Layout raw_layout(const fs::path& path, const Options& options) {
   if (is_compressed(path)) fail("it is compressed; unpack it, or pipe the unpacked bytes to `-`");
   const std::optional<Format> format = options.hints.format ? options.hints.format : format_from_name(path);
   if (!format) {
-    if (options.skip_bytes == 0 && has_extension(path, {".wav"}))
-      fail("it has no WAV header; if it is raw, give --format");
-    if (options.skip_bytes == 0 && has_extension(path, {".npy"}))
-      fail("it has no .npy header; if it is raw, give --format");
+    const bool skips = options.skip_bytes > 0 || options.block_header_bytes > 0;
+    if (!skips && has_extension(path, {".wav"})) fail("it has no WAV header; if it is raw, give --format");
+    if (!skips && has_extension(path, {".npy"})) fail("it has no .npy header; if it is raw, give --format");
     fail("{}; give --format with one of {}",
          has_extension(path, {kData}) ? "it has no .sigmf-meta file beside it" : "the sample format is unknown",
          kFormatChoices);
@@ -132,7 +131,9 @@ Contents open_contents(const Location& location, const Options& options) {
 
   auto source = open_file(location.path, options.stop);
   const std::string start = source->peek_text(0, 262);
-  if (start.empty()) fail("it is empty");
+  if (start.empty())
+    fail("{}",
+         options.stop != nullptr && *options.stop ? "interrupted before the first sample" : "it is empty");
   if (!as_raw && start.size() == 262 && start.ends_with("ustar"))
     fail("it is an archive, which must be a file whose name ends in .sigmf");
   Layout layout = !as_raw && is_wav(start)   ? read_wav_header(*source, options.hints)

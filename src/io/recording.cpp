@@ -35,7 +35,7 @@ Description describe(const Layout& layout, const Options& options) {
          hints.format->name());
   }
   if (hints.inputs && *hints.inputs != layout.inputs) {
-    fail("its {} header gives {} input{}, but --inputs says {}", layout.container, layout.inputs,
+    fail("its {} header gives {} input{}, but the options ask for {}", layout.container, layout.inputs,
          layout.inputs == 1 ? "" : "s", *hints.inputs);
   }
   if (layout.inputs > kMostInputs) fail("it has {} inputs, and the limit is {}", layout.inputs, kMostInputs);
@@ -123,7 +123,8 @@ Block Recording::read_interleaved(std::span<std::byte> buffer) {
   const std::size_t filled = buffer.size() - rest.size();
   if (const std::size_t stray = filled % description_.frame_bytes(); stray > 0 && !is_stopped()) {
     warnings_.push_back(fmt::format("ignored the last {} byte{}, only part of a sample{}", stray,
-                                    stray == 1 ? "" : "s", description_.inputs > 1 ? " of every input" : ""));
+                                    stray == 1 ? "" : "s",
+                                    description_.inputs > 1 ? " or block of all inputs" : ""));
   }
   Block block = claim(filled / description_.frame_bytes());
   lock.unlock();

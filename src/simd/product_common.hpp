@@ -43,20 +43,20 @@ HWY_INLINE void add_widened(V sums, Total* totals) {
              totals + kLanes<Total>);
 }
 
-/// A correlation of floats has a double's range. A float sum that is not finite, or so small that its terms may
-/// have underflowed, is therefore made again by the reference, unless one of its inputs is silent.
+/// A float sum that is not finite may only have overflowed on the way, so the reference makes it again. A
+/// correlation has a double's range, so there the same goes for a sum whose terms may have underflowed.
 template <class Sample>
 class BlockResults {
  public:
-  static constexpr float kLeastTrusted = 0x1p-90F;
+  static constexpr bool kChecksRange = std::is_same_v<Sample, cf32>;
 
   /// `known` has a byte for each column.
   BlockResults(const OuterSums<Sample>& job, std::size_t first_time, std::size_t times, std::byte* known)
       : job_(job), first_time_(first_time), times_(times), known_(known) {
-    if (checks_range()) std::fill_n(known_, job.rows, kUnknown);
+    if (kChecksRange && job.triangle) std::fill_n(known_, job.rows, kUnknown);
   }
 
-  [[nodiscard]] bool checks_range() const { return std::is_same_v<Sample, cf32> && job_.triangle; }
+  [[nodiscard]] float least_trusted() const { return job_.triangle ? 0x1p-90F : 0; }
 
   /// Adds up to `count` sums to row `i` from column `j` on.
   template <class T>
@@ -67,7 +67,7 @@ class BlockResults {
     for (std::size_t k = 0; k < std::min(count, job_.columns_of(i) - j); ++k) {
       cf64 sum(pairs[2 * k], pairs[2 * k + 1]);
       const double size = std::abs(sum.real()) + std::abs(sum.imag());
-      if (HWY_UNLIKELY(checks_range() && !(size >= kLeastTrusted && std::isfinite(size))))
+      if (HWY_UNLIKELY(kChecksRange && !(size >= least_trusted() && std::isfinite(size))))
         sum = settled(sum, i, j + k);
       totals[2 * k] += static_cast<Total>(sum.real());
       totals[2 * k + 1] += static_cast<Total>(sum.imag());

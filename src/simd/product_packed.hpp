@@ -296,8 +296,8 @@ class PackedProducts {
       if constexpr (std::is_same_v<Word, float>) {
         const V size = hn::Abs(re) + hn::Abs(im);
         trusted =
-            !results.checks_range() ||
-            hn::AllTrue(d, hn::And(size >= splat<V>(BlockResults<Sample>::kLeastTrusted), hn::IsFinite(size)));
+
+            hn::AllTrue(d, hn::And(size >= splat<V>(results.least_trusted()), hn::IsFinite(size)));
       }
       const Interleaved<V> sums = interleaved(re, im);
       if constexpr (sizeof(Word) == 4) {

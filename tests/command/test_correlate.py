@@ -177,3 +177,12 @@ def test_ctrl_c_gives_the_sums_so_far():
         process.send_signal(signal.SIGINT)
         assert process.wait(20) == 130
         assert parse(process.stdout.read())["pairs"][0]["sum"] == [0, -100_000]
+
+
+def test_doubtful_files_are_warned_of(tmp_path, matrices):
+    a, b = (write(tmp_path / f"x_{name}_250k.cs8", bytes(20)) for name in ("433.92M", "868M"))
+    matrices(a, a, warning="named before")
+    matrices(a, b, warning="different frequencies")
+    np.save(tmp_path / "x.npy", np.full((6, 100), 1e-50j))
+    matrices(tmp_path / "x.npy", warning="outside the float range")
+    assert "--block is for raw files" in run("correlate", tmp_path / "x.npy", "--inputs=2", "--block=3").stderr

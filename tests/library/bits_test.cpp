@@ -15,6 +15,7 @@ static_assert(ilog2(0U) == -1 && ilog2(1U) == 0 && ilog2(~std::uint64_t{0}) == 6
 static_assert(parity(7U) == 1 && parity(std::uint8_t{0x81}) == 0 && hamming_distance(5U, 3U) == 2);
 static_assert(bit_reverse(std::uint8_t{0x1D}) == 0xB8 && bit_reverse(std::uint16_t{0x8005}) == 0xA001);
 static_assert(bit_reverse(0x04C11DB7U) == 0xEDB88320 && bit_reverse(std::uint64_t{3}) == 0xC000000000000000);
+static_assert(clmul(3ULL, 3ULL) == u128{5, 0});
 static_assert(clmul(1U, 3U) == 3 && clmul(~0U, ~0U) == 0x5555555555555555);
 static_assert(clmul(std::uint64_t{1} << 63, std::uint64_t{3}) == u128{std::uint64_t{1} << 63, 1});
 

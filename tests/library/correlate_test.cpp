@@ -128,6 +128,13 @@ TEST(Matrix, KnownProduct) {
   EXPECT_EQ(out, (std::vector<cf32>{{6, 1}, {4, 3}, {4, -1}, {26, 1}}));
 }
 
+TEST(Matrix, ThreeProductsDoNotOverflowWhereFourWouldNot) {
+  std::vector<cf32> out(32 * 32);
+  matrix_multiply({std::vector<cf32>(32 * 65, {2e38F, 2e38F}), 32, 65},
+                  {std::vector<cf32>(65 * 32, 1e-10F), 65, 32}, out);
+  for (const cf32 sum : out) EXPECT_LE(std::abs(sum / 1.3e30F - cf32(1, 1)), 2e-5);
+}
+
 TEST(Matrix, ThreadsDoNotChangeABit) {
   for (const std::size_t inner : {60, 100}) {
     const auto a = noise(300 * inner);
