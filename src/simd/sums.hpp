@@ -65,7 +65,7 @@ struct SumPlan {
 
 template <class T, std::size_t kSums>
 struct WideSums {
-  HWY_INLINE WideSums() {}  // NOLINT(modernize-use-equals-default): an implicit one would lack the target.
+  HWY_INLINE WideSums() {}  // An implicit one would lack the target.
   WideSum<T> of[kSums];
 };
 
@@ -117,7 +117,7 @@ HWY_INLINE WideSums<T, kPlan.sums> sum_lanes(std::size_t n, auto step, auto end_
     end_block(n);
   };
 
-  while (i < n) {  // NOLINT(bugprone-infinite-loop): the lambdas move `i`.
+  while (i < n) {
     for_each_sum([&](std::size_t k) ARGAND_LAMBDA { blocks[k] = hn::Zero(Tag<T>{}); });
     std::size_t block = 0;
     for (; block < kPlan.blocks && n - i >= kRound; ++block) add_block();
