@@ -7,6 +7,7 @@ include(cmake/Layers.cmake)
 option(ARGAND_BUILD_COMMAND "Build the argand command" ${PROJECT_IS_TOP_LEVEL})
 option(ARGAND_BUILD_PEER_BENCHMARKS "Build bench/, which compares Argand with other libraries" OFF)
 option(ARGAND_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+set(ARGAND_VECTOR_BITS 512 CACHE STRING "The widest x86 vectors to compile kernels for: 128, 256 or 512")
 option(ARGAND_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -56,7 +56,7 @@ void with_float_reader(const io::Description& description, bool& left_range, Vis
     });
   }
   io::with_part_type(format, [&]<class Part>(Part /*type*/) {
-    visit([=, &left_range](const std::byte* at) {
+    visit([&](const std::byte* at) {
       const auto part = [&](std::size_t which) {
         Part stored;
         std::memcpy(&stored, at + which * sizeof stored, sizeof stored);

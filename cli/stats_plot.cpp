@@ -45,7 +45,7 @@ void draw_ccdf(Svg& svg, Box box, std::span<const Series> all) {
     widest = std::max(widest, series.power().papr_db() + 0.1);
     decades = std::max(decades, std::ceil(std::log10(count)));
     Curve& curve = curves.emplace_back(Curve{{}, series.colour});
-    double above = -INFINITY;
+    double above = -HUGE_VAL;
     for (const auto& step : series.profile().histogram.steps()) {
       const double level = decibels(step.power / series.power().mean_power);
       curve.points.push_back({level, above});
@@ -71,8 +71,8 @@ void draw_timeline(Svg& svg, Box box, std::span<const Series> all) {
   const bool in_seconds = std::all_of(all.begin(), all.end(),
                                       [](auto& series) { return series.recording->description.tuning.rate; });
   double end = 0;
-  double lowest = INFINITY;
-  double highest = -INFINITY;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
   std::vector<Curve> curves;
   for (const Series& series : all) {
     const Timeline& timeline = series.profile().timeline;

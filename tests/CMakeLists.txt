@@ -36,7 +36,7 @@ gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMEN
 
 include(DocExamples.cmake)
 
-if(TARGET argand_avx2 AND CMAKE_BUILD_TYPE STREQUAL "Release")
+if(TARGET argand_avx512 AND CMAKE_BUILD_TYPE STREQUAL "Release")
   add_test(NAME fused_multiply_add COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_fused.sh $<TARGET_FILE:argand>)
 endif()
 

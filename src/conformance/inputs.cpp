@@ -42,7 +42,7 @@ class Generator {
   Number clip_levels() {
     const ElementType& stored = kernel_.operands[0].type;
     if (pattern_ == Pattern::ties) return {0.25L, 0.5L};
-    if (pattern_ == Pattern::wide) return {-INFINITY, INFINITY};
+    if (pattern_ == Pattern::wide) return {-HUGE_VALL, HUGE_VALL};
     if (stored.is_floating()) return {-0.9L, 0.6L};
     const Limits limits = limits_of(stored);
     return pattern_ == Pattern::rare_specials ? Number{10.5L, 100} : Number{limits.lowest, limits.highest};

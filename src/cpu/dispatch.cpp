@@ -39,8 +39,8 @@ bool is_supported(Target target) {
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512cd");
   if (target == Target::sse4) return sse4;
-  if (target == Target::avx2) return avx2;
-  if (target == Target::avx512) return avx512;
+  if (target == Target::avx2) return avx2 && ARGAND_VECTOR_BITS >= 256;
+  if (target == Target::avx512) return avx512 && ARGAND_VECTOR_BITS >= 512;
 #elif defined(__aarch64__)
   if (target == Target::neon) return true;
 #endif
@@ -69,20 +69,33 @@ Table make_table(Target target) {
   Table table = reference::table();
   // Even filling a table is code compiled for its target.
   if (!is_supported(target)) return table;
+#define ARGAND_INSTALL(family) simd::install_##family(table);
 #if defined(__x86_64__)
-#define ARGAND_INSTALL(family)                               \
-  if (target == Target::sse4) sse4::install_##family(table); \
-  if (target == Target::avx2) avx2::install_##family(table); \
-  if (target == Target::avx512) avx512::install_##family(table);
-  ARGAND_FAMILIES(ARGAND_INSTALL)
+  if (target == Target::sse4) {
+    namespace simd = sse4;
+    ARGAND_FAMILIES(ARGAND_INSTALL)
+  }
   if (target != Target::scalar && __builtin_cpu_supports("pclmul")) sse4::install_carryless(table);
-  if (target == Target::avx2 && __builtin_cpu_supports("vpclmulqdq")) avx2::install_carryless(table);
-  if (target == Target::avx512 && __builtin_cpu_supports("vpclmulqdq")) avx512::install_carryless(table);
+#if ARGAND_VECTOR_BITS >= 256
+  if (target == Target::avx2) {
+    namespace simd = avx2;
+    ARGAND_FAMILIES(ARGAND_INSTALL)
+    if (__builtin_cpu_supports("vpclmulqdq")) simd::install_carryless(table);
+  }
+#endif
+#if ARGAND_VECTOR_BITS >= 512
+  if (target == Target::avx512) {
+    namespace simd = avx512;
+    ARGAND_FAMILIES(ARGAND_INSTALL)
+    if (__builtin_cpu_supports("vpclmulqdq")) simd::install_carryless(table);
+  }
+#endif
 #elif defined(__aarch64__)
-#define ARGAND_INSTALL(family) \
-  if (target == Target::neon) neon::install_##family(table);
-  ARGAND_FAMILIES(ARGAND_INSTALL)
-  if (target == Target::neon && (getauxval(AT_HWCAP) & HWCAP_PMULL) != 0) neon::install_carryless(table);
+  if (target == Target::neon) {
+    namespace simd = neon;
+    ARGAND_FAMILIES(ARGAND_INSTALL)
+    if ((getauxval(AT_HWCAP) & HWCAP_PMULL) != 0) simd::install_carryless(table);
+  }
 #endif
   return table;
 }
