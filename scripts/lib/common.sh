@@ -40,7 +40,7 @@ configure() {
 build() {
   local directory=$1
   shift
-  cmake --build "$directory" --parallel "$(nproc)" ${1:+--target "$@"} </dev/null | sed -u '/^ninja: no work to do/d' >&2
+  cmake --build "$directory" --parallel "$(nproc)" ${1:+--target "$@"} </dev/null | sed -uE '/^ninja: no work to do|Re-checking globbed/d' >&2
 }
 
 # Debian's NumPy and pytest belong to Debian's Python, which may not be the first on the PATH.
