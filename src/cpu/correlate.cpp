@@ -69,19 +69,13 @@ void check_headroom(const char* function, std::int64_t largest, std::size_t time
   }
 }
 
-/// Calls `visit` on the diagonal of each of the packed triangles.
-template <class Sum, class Visit>
-void for_diagonals(std::span<Sum> triangles, std::size_t inputs, Visit visit) {
-  for (std::size_t first = 0; first < triangles.size();
-       first += matrix_size(inputs, MatrixForm::lower_triangle)) {
-    for (std::size_t i = 0; i < inputs; ++i) visit(triangles[first + i * (i + 3) / 2]);
-  }
-}
-
 std::int64_t largest_on_diagonal(std::span<const cf64> /*triangles*/, std::size_t /*inputs*/) { return 0; }
 std::int64_t largest_on_diagonal(std::span<const cs64> triangles, std::size_t inputs) {
   std::int64_t largest = 0;
-  for_diagonals(triangles, inputs, [&](cs64 sum) { largest = std::max(largest, sum.re); });
+  for (std::size_t first = 0; first < triangles.size();
+       first += matrix_size(inputs, MatrixForm::lower_triangle)) {
+    for (std::size_t i = 0; i < inputs; ++i) largest = std::max(largest, triangles[first + i * (i + 3) / 2].re);
+  }
   return largest;
 }
 

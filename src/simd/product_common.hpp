@@ -62,15 +62,13 @@ class BlockResults {
   template <class T>
   HWY_INLINE void add(std::size_t i, std::size_t j, const T* HWY_RESTRICT pairs, std::size_t count) {
     if (j >= job_.columns_of(i)) return;
-    using Total = Part<SumOf<Sample>>;
-    Total* HWY_RESTRICT totals = flat(job_.row(i) + j);
+    SumOf<Sample>* HWY_RESTRICT totals = job_.row(i) + j;
     for (std::size_t k = 0; k < std::min(count, job_.columns_of(i) - j); ++k) {
       cf64 sum(pairs[2 * k], pairs[2 * k + 1]);
       const double size = std::abs(sum.real()) + std::abs(sum.imag());
       if (HWY_UNLIKELY(kChecksRange && !(size >= least_trusted() && std::isfinite(size))))
         sum = settled(sum, i, j + k);
-      totals[2 * k] += static_cast<Total>(sum.real());
-      totals[2 * k + 1] += static_cast<Total>(sum.imag());
+      reference::add_to(totals[k], sum);
     }
   }
 
