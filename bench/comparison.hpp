@@ -18,6 +18,8 @@ namespace argand::bench {
 using conformance::Timed;
 using conformance::timed;
 
+inline constexpr const char* kTraffic = "a loop that only loads and stores the same bytes";
+
 struct Rival {
   std::string name;
   Timed run;
@@ -33,10 +35,13 @@ class Report {
   /// Compares with the fastest of the peers. `target` is the ratio that Argand aims for, or 0.
   void row(const std::string& name, std::size_t n, const Timed& ours, const std::vector<Rival>& peers,
            const Timed& limit, double target);
+  /// Ends a table with the geometric mean of its ratios.
+  void geometric_mean(double target) const;
 
  private:
   std::string filter_;
   std::string pending_heading_;
+  std::vector<double> ratios_;
 };
 
 /// Random data at the alignment that lets every peer take its fastest path.
@@ -88,6 +93,7 @@ void keep(const T& value) {
 }
 
 void compare_signal_kernels(Report& report);
+void compare_signal_chains(Report& report);
 void compare_bit_kernels(Report& report);
 void compare_products(Report& report);
 

@@ -13,6 +13,7 @@ int main(int argc, char** argv) try {
              ARGAND_ISAL_VERSION, openblas_get_config());
   argand::bench::Report report(argc > 1 ? argv[1] : "");
   argand::bench::compare_signal_kernels(report);
+  argand::bench::compare_signal_chains(report);
   argand::bench::compare_bit_kernels(report);
   argand::bench::compare_products(report);
   return 0;

@@ -4,18 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "comparison.hpp"
+#include "volk_rival.hpp"
 
 namespace argand::bench {
 namespace {
-
-constexpr const char* kTraffic = "a loop that only loads and stores the same bytes";
-
-// VOLK's `_a` entry points skip its alignment test, and so are its fastest.
-#define VOLK(kernel, ...)                                           \
-  Rival {                                                           \
-    "VOLK " #kernel, timed([=] { volk_##kernel##_a(__VA_ARGS__); }) \
-  }
 
 void compare_power(Report& report, unsigned n, double target) {
   Arena arena;

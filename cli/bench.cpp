@@ -3,6 +3,7 @@
 #include "conformance/inputs.hpp"
 #include "conformance/judge.hpp"
 #include "conformance/timing.hpp"
+#include "cpu/dispatch.hpp"
 #include "cpu/invoke.hpp"
 #include "cpu/processor.hpp"
 #include "json.hpp"
@@ -26,8 +27,8 @@ int bench(const BenchOptions& options) {
     const std::vector<Argument> arguments = inputs.from(0);
     conformance::Result result;
     const auto on = [&](Target where) {
-      return conformance::timed([&, where] {
-        cpu::invoke(*kernel, where, {options.threads}, options.samples, arguments.data(), &result);
+      return conformance::timed([&, table = &cpu::table_for(where)] {
+        cpu::invoke(*kernel, *table, {options.threads}, options.samples, arguments.data(), &result);
       });
     };
     const auto times = conformance::time_in_turn({on(target), on(Target::scalar)}, kRounds);

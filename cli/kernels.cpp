@@ -20,7 +20,11 @@ double. [The library guide](library.md) has the types, the rules that all kernel
 )";
 
 std::string formula_of(const Kernel& kernel) {
-  return fmt::format("{}{}", kernel.form == Form::map ? "out[i] = " : "", kernel.formula);
+  std::vector<std::string_view> outputs;
+  for (const Operand& operand : kernel.operands) {
+    if (operand.role == Operand::Role::output) outputs.push_back(operand.name);
+  }
+  return fmt::format("{}{}{}", fmt::join(outputs, "[i], "), outputs.empty() ? "" : "[i] = ", kernel.formula);
 }
 
 std::string call_of(const Kernel& kernel) {
@@ -38,6 +42,7 @@ std::string bound_of(const Kernel& kernel) {
   switch (kernel.bound.kind) {
     case Bound::Kind::exact: return "exact, or correctly rounded";
     case Bound::Kind::of_result: return fmt::format("{} eps * |out[i]|", kernel.bound.epsilons);
+    case Bound::Kind::ulps: return fmt::format("{} ULP", kernel.bound.epsilons);
     case Bound::Kind::of_sum: return "1e-6 (1e-14 in double) of the sum of the terms' magnitudes";
     case Bound::Kind::of_terms: break;
   }
@@ -52,7 +57,8 @@ std::string aliasing_of(const Kernel& kernel) {
   for (std::size_t k = 0; k < kernel.operands.size(); ++k) {
     if (kernel.can_be_output(k)) names.push_back(kernel.operands[k].name);
   }
-  return names.empty() ? "out is a separate array" : fmt::format("out may be {}", fmt::join(names, " or "));
+  return names.empty() ? "out is a separate array"
+                       : fmt::format("an output may be {}", fmt::join(names, " or "));
 }
 
 /// Neighbours in the catalogue that differ only in their types.

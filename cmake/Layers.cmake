@@ -7,7 +7,18 @@ function(argand_configure target)
   target_compile_options(${target} PRIVATE
     -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-psabi
     $<$<BOOL:${ARGAND_WARNINGS_AS_ERRORS}>:-Werror>)
+  # GCC 12 warns of overlap inside std::string's own operator+.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endfunction()
+
+# argand_precompile(TARGET [header...]) reads the usual standard headers, and these, once for all of a target's files.
+function(argand_precompile target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <complex> <functional> <map> <memory> <optional> <span> <string> <variant> <vector> ${ARGN})
+endfunction()
+
+# For sources whose speed matters less than the time that they take to compile.
+set(ARGAND_QUICK_TO_COMPILE $<$<CONFIG:Release>:-O1>)
 
 # argand_layer(NAME [USES layer...]) declares the headers of src/NAME as the target argand_NAME_headers.
 # Each layer has an include directory that holds a link to its folder alone, so code can include only the

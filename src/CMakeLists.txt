@@ -11,23 +11,30 @@ argand_layer(simd USES reference)
 argand_layer(cpu USES simd)
 argand_layer(conformance USES cpu)
 
-argand_code(argand_core OBJECT core core/catalogue.cpp core/checks.cpp)
+argand_code(argand_core OBJECT core core/catalogue.cpp core/checks.cpp core/compiler.cpp core/overloads.cpp core/parser.cpp
+  core/partials.cpp core/program.cpp core/syntax.cpp)
 argand_code(argand_reference OBJECT reference reference/table.cpp)
 argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/binary_field.cpp cpu/bit_stream.cpp cpu/crc.cpp
   cpu/crc_names.cpp cpu/dispatch.cpp cpu/invoke.cpp cpu/kernels.cpp
-  cpu/correlate.cpp cpu/matrix.cpp cpu/processor.cpp cpu/threads.cpp)
+  cpu/correlate.cpp cpu/matrix.cpp cpu/block_evaluator.cpp cpu/expression.cpp cpu/fir_filter.cpp cpu/modulation.cpp
+  cpu/processor.cpp cpu/threads.cpp)
 target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}" ARGAND_VECTOR_BITS=${ARGAND_VECTOR_BITS})
 target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
+target_compile_options(argand_core PRIVATE ${ARGAND_QUICK_TO_COMPILE})
+argand_precompile(argand_core)
+argand_precompile(argand_cpu <core/table.hpp>)
 set(parts argand_core argand_reference argand_cpu)
 
 # Each family is compiled once for each target. There is no -march, which would leak wide instructions into
 # the inline functions that all targets share.
 function(add_simd_target name highway_name)
   argand_code(argand_${name} OBJECT simd simd/bit_stream.cpp simd/bits.cpp simd/carryless.cpp simd/complex.cpp
-    simd/convert.cpp simd/power.cpp simd/products.cpp simd/real.cpp simd/reduce.cpp simd/small_fields.cpp)
+    simd/convert.cpp simd/power.cpp simd/products.cpp simd/real.cpp simd/reduce.cpp simd/small_fields.cpp
+    simd/maths.cpp simd/streams.cpp)
   target_include_directories(argand_${name} SYSTEM PRIVATE ${ARGAND_HIGHWAY_INCLUDE_DIR})
   target_compile_definitions(argand_${name} PRIVATE
     ARGAND_SIMD_TARGET=${name} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_name} HWY_DISABLE_PCLMUL_AES)
+  argand_precompile(argand_${name} <simd/targets.hpp> <hwy/highway.h>)
   set(parts ${parts} argand_${name} PARENT_SCOPE)
 endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
@@ -37,6 +44,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   endif()
   if(ARGAND_VECTOR_BITS GREATER_EQUAL 512)
     add_simd_target(avx512 HWY_AVX3)
+    # GCC 12 warns of its own intrinsics, and a precompiled Highway can't silence that.
+    target_compile_options(argand_avx512 PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
   endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   add_simd_target(neon HWY_NEON)
@@ -47,6 +56,8 @@ endif()
 foreach(part IN LISTS parts)
   target_compile_options(${part} PRIVATE $<$<CONFIG:>:-O2> -fno-tree-slp-vectorize -falign-functions=64 -falign-loops=32)
 endforeach()
+# GCC would otherwise finish one vector of a bundle before it starts the next.
+set_source_files_properties(simd/maths.cpp simd/streams.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
 
 add_library(argand SHARED ${objects})
@@ -63,6 +74,9 @@ target_link_libraries(argand_internal PUBLIC argand_cpu_headers OpenMP::OpenMP_C
 
 argand_code(argand_conformance STATIC conformance conformance/bit_checks.cpp conformance/guarded_memory.cpp
   conformance/harness.cpp conformance/inputs.cpp conformance/irregular.cpp
-  conformance/judge.cpp conformance/numbers.cpp conformance/oracle.cpp conformance/product_checks.cpp)
+  conformance/judge.cpp conformance/numbers.cpp conformance/oracle.cpp conformance/product_checks.cpp
+  conformance/stream_checks.cpp)
 target_link_libraries(argand_conformance PUBLIC argand_internal)
+target_compile_options(argand_conformance PRIVATE ${ARGAND_QUICK_TO_COMPILE})
+argand_precompile(argand_conformance <random>)
 set_target_properties(argand_conformance PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -28,11 +28,17 @@ gtest_discover_tests(conformance_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # These use only the public API, through the shared library.
 add_test_program(library_tests library/bits_test.cpp library/correlate_test.cpp library/crc_test.cpp
-  library/field_test.cpp
+  library/expression_test.cpp library/field_test.cpp library/signal_test.cpp
   library/large_test.cpp library/misuse_test.cpp library/power_test.cpp
   library/threads_test.cpp library/values_test.cpp)
 target_link_libraries(library_tests PRIVATE argand GTest::gtest_main rapidcheck ${ARGAND_NTL_LIBRARY})
+target_compile_options(library_tests PRIVATE -O0)
+argand_precompile(library_tests <random> <gtest/gtest.h> <argand/argand.hpp>)
 gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+
+add_test_program(argand-sweep accuracy/sweep.cpp)
+target_link_libraries(argand-sweep PRIVATE argand_conformance)
+add_test(NAME sweep COMMAND argand-sweep 1009)
 
 include(DocExamples.cmake)
 
@@ -49,13 +55,19 @@ if(ARGAND_BUILD_COMMAND)
   set_tests_properties(recordings PROPERTIES ENVIRONMENT ARGAND_COMMAND=$<TARGET_FILE:argand_command>
     SKIP_REGULAR_EXPRESSION "ARGAND_RECORDINGS is not set")
 
-  # It needs clang's libFuzzer, so scripts/check builds it by name.
+  add_test(NAME example.fm_receiver
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/fm_example.py $<TARGET_FILE:fm_receiver>)
+
+  # These need clang's libFuzzer, so scripts/check builds them by name.
   if(ARGAND_FUZZ)
     target_compile_options(argand_io PRIVATE -fsanitize=fuzzer-no-link)
+    target_compile_options(argand_core PRIVATE -fsanitize=fuzzer-no-link)
   endif()
-  add_test_program(fuzz_headers EXCLUDE_FROM_ALL fuzz/headers.cpp)
-  target_link_libraries(fuzz_headers PRIVATE argand_io)
-  target_link_options(fuzz_headers PRIVATE -fsanitize=fuzzer)
+  foreach(name headers expressions)
+    add_test_program(fuzz_${name} EXCLUDE_FROM_ALL fuzz/${name}.cpp)
+    target_link_libraries(fuzz_${name} PRIVATE argand_io argand_internal)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
 endif()
 
 if(ARGAND_INSTALL)

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "argand/execution.hpp"
+#include "argand/term.hpp"
 #include "argand/word.hpp"
 
 #pragma GCC visibility push(default)
@@ -104,6 +105,18 @@ void clmul(std::span<const std::uint32_t> x, std::span<const std::uint32_t> y, s
            Execution how = {});
 void clmul(std::span<const std::uint64_t> x, std::span<const std::uint64_t> y, std::span<u128> out,
            Execution how = {});
+
+ARGAND_ON_TERMS(clz)
+ARGAND_ON_TERMS(ctz)
+ARGAND_ON_TERMS(ilog2)
+ARGAND_ON_TERMS(popcount)
+ARGAND_ON_TERMS(parity)
+ARGAND_ON_TERMS(bit_reverse)
+ARGAND_ON_TERMS(bit_and)
+ARGAND_ON_TERMS(bit_or)
+ARGAND_ON_TERMS(bit_xor)
+ARGAND_ON_TERMS(hamming_distance)
+ARGAND_ON_TERMS(clmul)
 
 }  // namespace argand
 #pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "argand/execution.hpp"
+#include "argand/term.hpp"
 #include "argand/types.hpp"
 
 #pragma GCC visibility push(default)
@@ -176,6 +177,39 @@ void abs2(std::span<const cf32> x, std::span<float> out, Execution how = {});
 void abs2(std::span<const cf64> x, std::span<double> out, Execution how = {});
 void abs2(const SplitSpan<const float>& x, std::span<float> out, Execution how = {});
 void abs2(const SplitSpan<const double>& x, std::span<double> out, Execution how = {});
+
+/// Takes the real part of every sample. `out` must not overlap `x`.
+void real(std::span<const cf32> x, std::span<float> out, Execution how = {});
+void real(std::span<const cf64> x, std::span<double> out, Execution how = {});
+
+/// Takes the imaginary part of every sample. `out` must not overlap `x`.
+void imag(std::span<const cf32> x, std::span<float> out, Execution how = {});
+void imag(std::span<const cf64> x, std::span<double> out, Execution how = {});
+
+/// Adds a real number to each sample, or divides each sample by one.
+///
+///     out[i] = x[i] + y[i]        out[i] = x[i] / y[i]
+///
+/// `out` may be `x`. Each part is correctly rounded.
+void add(std::span<const cf32> x, std::span<const float> y, std::span<cf32> out, Execution how = {});
+void add(std::span<const cf64> x, std::span<const double> y, std::span<cf64> out, Execution how = {});
+void divide(std::span<const cf32> x, std::span<const float> y, std::span<cf32> out, Execution how = {});
+void divide(std::span<const cf64> x, std::span<const double> y, std::span<cf64> out, Execution how = {});
+
+ARGAND_ON_TERMS(add)
+ARGAND_ON_TERMS(subtract)
+ARGAND_ON_TERMS(multiply)
+ARGAND_ON_TERMS(multiply_conj)
+ARGAND_ON_TERMS(multiply_add)
+ARGAND_ON_TERMS(multiply_subtract)
+ARGAND_ON_TERMS(divide)
+ARGAND_ON_TERMS(scale)
+ARGAND_ON_TERMS(axpy)
+ARGAND_ON_TERMS(conj)
+ARGAND_ON_TERMS(abs)
+ARGAND_ON_TERMS(abs2)
+ARGAND_ON_TERMS(real)
+ARGAND_ON_TERMS(imag)
 
 }  // namespace argand
 #pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "argand/execution.hpp"
+#include "argand/term.hpp"
 #include "argand/types.hpp"
 
 #pragma GCC visibility push(default)
@@ -48,6 +49,12 @@ void convert(std::span<const cf32> x, std::span<cs4> out, Scaling scaling = defa
 void convert(std::span<const cf32> x, std::span<cu4> out, Scaling scaling = default_scaling<cu4>,
              Execution how = {});
 
+/// Changes precision. Narrowing is correctly rounded. `out` must not overlap `x`.
+void convert(std::span<const float> x, std::span<double> out, Execution how = {});
+void convert(std::span<const double> x, std::span<float> out, Execution how = {});
+void convert(std::span<const cf32> x, std::span<cf64> out, Execution how = {});
+void convert(std::span<const cf64> x, std::span<cf32> out, Execution how = {});
+
 /// Copies interleaved samples into separate real and imaginary arrays, which must not overlap `x`.
 void deinterleave(std::span<const cf32> x, const SplitSpan<float>& out, Execution how = {});
 void deinterleave(std::span<const cf64> x, const SplitSpan<double>& out, Execution how = {});
@@ -60,6 +67,9 @@ void interleave(const SplitSpan<const double>& x, std::span<cf64> out, Execution
 void byte_swap(std::span<const std::uint16_t> x, std::span<std::uint16_t> out, Execution how = {});
 void byte_swap(std::span<const std::uint32_t> x, std::span<std::uint32_t> out, Execution how = {});
 void byte_swap(std::span<const std::uint64_t> x, std::span<std::uint64_t> out, Execution how = {});
+
+ARGAND_ON_TERMS(interleave)
+ARGAND_ON_TERMS(byte_swap)
 
 }  // namespace argand
 #pragma GCC visibility pop

@@ -2,7 +2,9 @@
 /// What Argand throws. Each message names the kernel and the argument at fault.
 #pragma once
 
+#include <cstddef>
 #include <stdexcept>
+#include <string>
 
 #pragma GCC visibility push(default)
 namespace argand {
@@ -29,6 +31,19 @@ class SizeError : public ArgumentError {
 class OverlapError : public ArgumentError {
  public:
   using ArgumentError::ArgumentError;
+};
+
+/// An expression has a syntax or type error, or passes a limit. For text, the message shows the place.
+class ExpressionError : public ArgumentError {
+ public:
+  explicit ExpressionError(const std::string& message, std::size_t position = std::string::npos)
+      : ArgumentError(message), position_(position) {}
+
+  /// The offset in the text, in bytes, or `std::string::npos`.
+  [[nodiscard]] std::size_t position() const { return position_; }
+
+ private:
+  std::size_t position_;
 };
 
 }  // namespace argand

@@ -11,6 +11,7 @@
 
 #include "argand/detail/power_sums.hpp"
 #include "argand/execution.hpp"
+#include "argand/term.hpp"
 #include "argand/types.hpp"
 
 #pragma GCC visibility push(default)
@@ -144,6 +145,10 @@ template <class Sample>
 using MeanToPeakAccumulator = Accumulator<Sample, double>;
 template <class Sample>
 using SignalAccumulator = Accumulator<Sample, SignalStats>;
+
+ARGAND_ON_TERMS(power_stats)
+ARGAND_ON_TERMS(mean_to_peak)
+ARGAND_ON_TERMS(signal_stats)
 
 }  // namespace argand
 #pragma GCC visibility pop

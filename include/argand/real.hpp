@@ -6,6 +6,7 @@
 #pragma once
 
 #include "argand/execution.hpp"
+#include "argand/term.hpp"
 #include "argand/types.hpp"
 
 #pragma GCC visibility push(default)
@@ -111,6 +112,31 @@ void max(std::span<const double> x, std::span<const double> y, std::span<double>
 /// @throws argand::ArgumentError unless `low <= high`.
 void clamp(std::span<const float> x, float low, float high, std::span<float> out, Execution how = {});
 void clamp(std::span<const double> x, double low, double high, std::span<double> out, Execution how = {});
+
+/// Adds one amount to every element.
+///
+///     out[i] = x[i] + amount
+///
+/// `out` may be `x`. The result is correctly rounded.
+void offset(std::span<const float> x, float amount, std::span<float> out, Execution how = {});
+void offset(std::span<const double> x, double amount, std::span<double> out, Execution how = {});
+
+/// Adds matching integers, and stops at the ends of their range instead of wrapping. `out` may be `x` or `y`.
+void saturating_add(std::span<const std::int8_t> x, std::span<const std::int8_t> y, std::span<std::int8_t> out,
+                    Execution how = {});
+void saturating_add(std::span<const std::uint8_t> x, std::span<const std::uint8_t> y,
+                    std::span<std::uint8_t> out, Execution how = {});
+void saturating_add(std::span<const std::int16_t> x, std::span<const std::int16_t> y,
+                    std::span<std::int16_t> out, Execution how = {});
+void saturating_add(std::span<const std::uint16_t> x, std::span<const std::uint16_t> y,
+                    std::span<std::uint16_t> out, Execution how = {});
+
+ARGAND_ON_TERMS(sqrt)
+ARGAND_ON_TERMS(min)
+ARGAND_ON_TERMS(max)
+ARGAND_ON_TERMS(clamp)
+ARGAND_ON_TERMS(offset)
+ARGAND_ON_TERMS(saturating_add)
 
 }  // namespace argand
 #pragma GCC visibility pop

@@ -8,6 +8,7 @@
 #include <cstddef>
 
 #include "argand/execution.hpp"
+#include "argand/term.hpp"
 #include "argand/types.hpp"
 
 #pragma GCC visibility push(default)
@@ -59,6 +60,7 @@ cf32 dot(std::span<const cf32> x, std::span<const cf32> y, Execution how = {});
 cf64 dot(std::span<const cf64> x, std::span<const cf64> y, Execution how = {});
 cf32 dot(const SplitSpan<const float>& x, const SplitSpan<const float>& y, Execution how = {});
 cf64 dot(const SplitSpan<const double>& x, const SplitSpan<const double>& y, Execution how = {});
+cf32 dot(std::span<const cf32> x, std::span<const float> y, Execution how = {});
 
 /// Adds up the products of `x` and the conjugate of `y`. BLAS's dotc conjugates the first operand instead.
 ///
@@ -89,6 +91,14 @@ std::size_t argmin(std::span<const double> x, Execution how = {});
 /// @throws argand::SizeError if `x` is empty.
 std::size_t argmax(std::span<const float> x, Execution how = {});
 std::size_t argmax(std::span<const double> x, Execution how = {});
+
+ARGAND_ON_TERMS(sum)
+ARGAND_ON_TERMS(mean)
+ARGAND_ON_TERMS(variance)
+ARGAND_ON_TERMS(dot)
+ARGAND_ON_TERMS(dot_conj)
+ARGAND_ON_TERMS(argmin)
+ARGAND_ON_TERMS(argmax)
 
 }  // namespace argand
 #pragma GCC visibility pop

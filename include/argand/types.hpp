@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <string_view>
 #include <type_traits>
 
 #pragma GCC visibility push(default)
@@ -74,6 +75,37 @@ template <>
 inline constexpr Scaling default_scaling<cs4>{0, 8};
 template <>
 inline constexpr Scaling default_scaling<cu4>{8, 8};
+
+struct u128;
+struct PowerStats;
+struct SignalStats;
+
+/// How expressions, messages and `argand kernels` spell a type.
+template <class T>
+inline constexpr std::string_view type_name = T::kIsNoArgandType;
+// clang-format off
+template <> inline constexpr std::string_view type_name<float> = "f32";
+template <> inline constexpr std::string_view type_name<double> = "f64";
+template <> inline constexpr std::string_view type_name<cf32> = "cf32";
+template <> inline constexpr std::string_view type_name<cf64> = "cf64";
+template <> inline constexpr std::string_view type_name<cu8> = "cu8";
+template <> inline constexpr std::string_view type_name<cs8> = "cs8";
+template <> inline constexpr std::string_view type_name<cs16> = "cs16";
+template <> inline constexpr std::string_view type_name<cs32> = "cs32";
+template <> inline constexpr std::string_view type_name<cs4> = "cs4";
+template <> inline constexpr std::string_view type_name<cu4> = "cu4";
+template <> inline constexpr std::string_view type_name<std::int8_t> = "i8";
+template <> inline constexpr std::string_view type_name<std::int16_t> = "i16";
+template <> inline constexpr std::string_view type_name<std::int32_t> = "i32";
+template <> inline constexpr std::string_view type_name<std::int64_t> = "i64";
+template <> inline constexpr std::string_view type_name<std::uint8_t> = "u8";
+template <> inline constexpr std::string_view type_name<std::uint16_t> = "u16";
+template <> inline constexpr std::string_view type_name<std::uint32_t> = "u32";
+template <> inline constexpr std::string_view type_name<std::uint64_t> = "u64";
+template <> inline constexpr std::string_view type_name<u128> = "u128";
+template <> inline constexpr std::string_view type_name<PowerStats> = "PowerStats";
+template <> inline constexpr std::string_view type_name<SignalStats> = "SignalStats";
+// clang-format on
 
 }  // namespace argand
 #pragma GCC visibility pop

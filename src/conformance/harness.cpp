@@ -10,6 +10,7 @@
 #include "conformance/inputs.hpp"
 #include "conformance/judge.hpp"
 #include "conformance/numbers.hpp"
+#include "cpu/dispatch.hpp"
 #include "cpu/execute.hpp"
 #include "cpu/invoke.hpp"
 
@@ -179,7 +180,7 @@ class Checker {
 
 Backend cpu_backend(Target target) {
   return [target](const Kernel& kernel, Execution how, std::size_t n, const Argument* arguments, void* result) {
-    cpu::invoke(kernel, target, how, n, arguments, result);
+    cpu::invoke(kernel, cpu::table_for(target), how, n, arguments, result);
   };
 }
 

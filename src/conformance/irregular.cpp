@@ -18,6 +18,10 @@ std::span<const IrregularKernel> irregular_kernels() {
        check_correlator},
       {"matrix_multiply, matrix_vector, outer_product", "out = alpha * op(a) * op(b) + beta * out",
        "correlator.md", check_matrix_products},
+      {"Oscillator", "out[k] = x[k] * exp(j * (phase + 2 pi * k * frequency / sample_rate))", "signals.md",
+       check_oscillator},
+      {"FmDemodulator", "out[i] = gain * arg(x[i] * conj(x[i - 1]))", "signals.md", check_fm_demodulator},
+      {"FirFilter", "out[m] = sum over k of taps[k] * x[m * decimation - k]", "signals.md", check_fir_filters},
   };
   return kKernels;
 }

@@ -27,6 +27,9 @@ void check_sync_search();
 void check_binary_fields();
 void check_crcs();
 void check_correlator();
+void check_oscillator();
+void check_fm_demodulator();
+void check_fir_filters();
 void check_matrix_products();
 
 }  // namespace argand::conformance

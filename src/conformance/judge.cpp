@@ -10,6 +10,7 @@
 
 #include "conformance/numbers.hpp"
 #include "conformance/oracle.hpp"
+#include "conformance/ulps.hpp"
 
 namespace argand::conformance {
 namespace {
@@ -56,6 +57,9 @@ bool is_acceptable(const Kernel& kernel, const ElementType& type, Number got, Nu
   if (kernel.bound.kind == Bound::Kind::exact) {
     return both([&](Real a, Real b) { return is_correctly_rounded(a, b, type); });
   }
+  if (kernel.bound.kind == Bound::Kind::ulps)
+    return both(
+        [&](Real a, Real b) { return ulps_between(static_cast<float>(a), b) <= kernel.bound.epsilons; });
   const Limits limits = limits_of(type);
   const bool of_result = kernel.bound.kind == Bound::Kind::of_result;
   if (of_result && is_infinite(exact)) return is_infinite(got);
@@ -211,23 +215,29 @@ void judge_sum(const Kernel& kernel, std::vector<Number> terms, Number got) {
   expect_close("the result", got, sum_of(terms) / divisor, tolerance + underflow, kernel.result);
 }
 
-}  // namespace
-
-void judge_map(const Kernel& kernel, std::size_t n, const Argument* arguments) {
-  const std::size_t out = kernel.output_index();
+void judge_output(const Kernel& kernel, std::size_t n, const Argument* arguments, std::size_t out) {
   const Operand& output = kernel.operands[out];
   for (std::size_t i = 0; i < n; ++i) {
     const Number got = get(output, arguments[out], i);
-    const Number exact = exact_element(kernel, arguments, i);
+    const Number exact = exact_element(kernel, arguments, i, out);
     const Real terms = kernel.bound.kind == Bound::Kind::of_terms ? size_of_terms(kernel, arguments, i) : 0;
     if (is_acceptable(kernel, output.type, got, exact, terms)) continue;
     std::ostringstream what;
     what << std::setprecision(20) << "with";
     for (std::size_t k = 0; k < kernel.operands.size(); ++k) {
-      if (k != out)
+      if (kernel.operands[k].role != Operand::Role::output)
         what << ' ' << kernel.operands[k].name << " = " << get(kernel.operands[k], arguments[k], i) << ',';
     }
-    fail(what.str() + " out[" + std::to_string(i) + "]", got, exact);
+    what << ' ' << output.name << '[' << i << ']';
+    fail(what.str(), got, exact);
+  }
+}
+
+}  // namespace
+
+void judge_map(const Kernel& kernel, std::size_t n, const Argument* arguments) {
+  for (std::size_t k = 0; k < kernel.operands.size(); ++k) {
+    if (kernel.operands[k].role == Operand::Role::output) judge_output(kernel, n, arguments, k);
   }
 }
 

@@ -33,16 +33,18 @@ auto wide_element(Argument argument, std::size_t i) {
 }
 
 template <class Formula, class... Parameters>
-Number evaluate(const Argument* arguments, std::size_t i) {
-  const auto apply = [](auto... elements) {
+Number evaluate(const Argument* arguments, std::size_t i, std::size_t output) {
+  const auto apply = [&](auto... elements) {
     if constexpr ((kIsOutput<Parameters> || ...)) {
       Formula{}(elements...);
-      Number output;
+      Number value;
+      std::size_t position = 0;
       const auto take = [&]<class Parameter>(std::type_identity<Parameter> /*type*/, const auto& element) {
-        if constexpr (kIsOutput<Parameter>) output = to_number(element);
+        if constexpr (kIsOutput<Parameter>) value = position == output ? to_number(element) : value;
+        ++position;
       };
       (take(std::type_identity<Parameters>{}, elements), ...);
-      return output;
+      return value;
     } else {
       return to_number(Formula{}(elements...));
     }
@@ -58,7 +60,7 @@ constexpr auto evaluator(Formula /*formula*/, void (* /*signature*/)(Parameters.
   return evaluate<Formula, std::remove_cvref_t<Parameters>...>;
 }
 
-constexpr Number (*kEvaluators[])(const Argument*, std::size_t) = {
+constexpr Number (*kEvaluators[])(const Argument*, std::size_t, std::size_t) = {
 #define ARGAND_KERNEL(id, name, Form, parameters, ...) \
   evaluator(ARGAND_FORMULA(name), std::add_pointer_t<void parameters>{}),
 #include "core/catalogue/all.def"
@@ -67,8 +69,8 @@ constexpr Number (*kEvaluators[])(const Argument*, std::size_t) = {
 
 }  // namespace
 
-Number exact_element(const Kernel& kernel, const Argument* arguments, std::size_t i) {
-  return kEvaluators[kernel.index](arguments, i);
+Number exact_element(const Kernel& kernel, const Argument* arguments, std::size_t i, std::size_t output) {
+  return kEvaluators[kernel.index](arguments, i, output);
 }
 
 }  // namespace argand::conformance

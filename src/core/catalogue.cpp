@@ -10,48 +10,50 @@ namespace argand {
 namespace {
 
 using enum ElementType::Number;
-using enum Operand::Role;
+using Role = Operand::Role;
 
 template <class T>
-constexpr ElementType kType{};
+constexpr ElementType describe_type() {
+  using P = Part<T>;
+  if constexpr (std::is_arithmetic_v<P>) {
+    const auto number = std::is_floating_point_v<P> ? floating
+                        : std::is_signed_v<P>       ? signed_integer
+                                                    : unsigned_integer;
+    return {type_name<T>,          number, 8 * sizeof(P), std::is_same_v<P, T> ? 1 : 2, default_scaling<T>,
+            default_clip_levels<T>};
+  } else {
+    return {type_name<T>};
+  }
+}
+
+template <class T>
+constexpr ElementType kType = describe_type<T>();
 // clang-format off
-template <> constexpr ElementType kType<f32>{"f32", floating, 32, 1};
-template <> constexpr ElementType kType<f64>{"f64", floating, 64, 1};
-template <> constexpr ElementType kType<cf32>{"cf32", floating, 32, 2};
-template <> constexpr ElementType kType<cf64>{"cf64", floating, 64, 2};
-template <> constexpr ElementType kType<cs4>{"cs4", signed_integer, 4, 2};
-template <> constexpr ElementType kType<cu4>{"cu4", unsigned_integer, 4, 2};
-template <> constexpr ElementType kType<cs8>{"cs8", signed_integer, 8, 2};
-template <> constexpr ElementType kType<cu8>{"cu8", unsigned_integer, 8, 2};
-template <> constexpr ElementType kType<cs16>{"cs16", signed_integer, 16, 2};
-template <> constexpr ElementType kType<cs32>{"cs32", signed_integer, 32, 2};
-template <> constexpr ElementType kType<std::int8_t>{"i8", signed_integer, 8, 1};
-template <> constexpr ElementType kType<std::int16_t>{"i16", signed_integer, 16, 1};
-template <> constexpr ElementType kType<std::int32_t>{"i32", signed_integer, 32, 1};
-template <> constexpr ElementType kType<std::int64_t>{"i64", signed_integer, 64, 1};
-template <> constexpr ElementType kType<u8>{"u8", unsigned_integer, 8, 1};
-template <> constexpr ElementType kType<u16>{"u16", unsigned_integer, 16, 1};
-template <> constexpr ElementType kType<u32>{"u32", unsigned_integer, 32, 1};
-template <> constexpr ElementType kType<u64>{"u64", unsigned_integer, 64, 1};
-template <> constexpr ElementType kType<u128>{"u128", unsigned_integer, 64, 2};
+template <> constexpr ElementType kType<void>{};
+template <> constexpr ElementType kType<cs4>{type_name<cs4>, signed_integer, 4, 2, default_scaling<cs4>};
+template <> constexpr ElementType kType<cu4>{type_name<cu4>, unsigned_integer, 4, 2, default_scaling<cu4>};
+template <> constexpr ElementType kType<u128>{type_name<u128>, unsigned_integer, 64, 2};
 template <> constexpr ElementType kType<Scaling>{"Scaling", floating, 64, 2};
 template <> constexpr ElementType kType<ClipLevels>{"ClipLevels", floating, 64, 2};
-template <> constexpr ElementType kType<PowerStats>{"PowerStats"};
-template <> constexpr ElementType kType<SignalStats>{"SignalStats"};
 // clang-format on
 
+constexpr ElementType kTypes[] = {
+    kType<f32>,  kType<f64>, kType<cf32>, kType<cf64>, kType<cu8>,  kType<cs8>,        kType<cs16>,
+    kType<cs32>, kType<cs4>, kType<cu4>,  kType<i8>,   kType<i16>,  kType<i32>,        kType<std::int64_t>,
+    kType<u8>,   kType<u16>, kType<u32>,  kType<u64>,  kType<u128>, kType<PowerStats>, kType<SignalStats>};
+
 template <class Scalar>
-constexpr Operand kOperand{{}, scalar, kType<Scalar>};
+constexpr Operand kOperand{{}, Role::scalar, kType<Scalar>};
 template <>
-constexpr Operand kOperand<Scaling>{{}, scaling, kType<Scaling>};
+constexpr Operand kOperand<Scaling>{{}, Role::scaling, kType<Scaling>};
 template <>
-constexpr Operand kOperand<ClipLevels>{{}, clip_levels, kType<ClipLevels>};
+constexpr Operand kOperand<ClipLevels>{{}, Role::clip_levels, kType<ClipLevels>};
 template <class T>
 constexpr Operand kOperand<std::span<T>>{
-    {}, std::is_const_v<T> ? input : output, kType<std::remove_const_t<T>>};
+    {}, std::is_const_v<T> ? Role::input : Role::output, kType<std::remove_const_t<T>>};
 template <class T>
 constexpr Operand kOperand<SplitSpan<T>>{
-    {}, std::is_const_v<T> ? input : output, kType<std::complex<Part<T>>>, true};
+    {}, std::is_const_v<T> ? Role::input : Role::output, kType<std::complex<Part<T>>>, true};
 
 template <class Signature>
 constexpr std::array<Operand, 0> kOperands{};
@@ -61,6 +63,7 @@ constexpr std::array kOperands<void(Parameters...)>{kOperand<std::remove_cvref_t
 constexpr Bound exact() { return {Bound::Kind::exact}; }
 constexpr Bound of_result(int epsilons) { return {Bound::Kind::of_result, epsilons}; }
 constexpr Bound of_terms(int epsilons) { return {Bound::Kind::of_terms, epsilons}; }
+constexpr Bound ulps(int count) { return {Bound::Kind::ulps, count}; }
 constexpr Bound of_sum() { return {Bound::Kind::of_sum}; }
 
 struct Row {
@@ -98,27 +101,35 @@ std::vector<Kernel> describe_rows() {
 
 }  // namespace
 
+const ElementType* find_type(std::string_view name) {
+  const auto* found =
+      std::find_if(std::begin(kTypes), std::end(kTypes), [&](auto& type) { return type.name == name; });
+  return found == std::end(kTypes) ? nullptr : found;
+}
+
+ElementType ElementType::part() const { return part_bits == 32 ? kType<f32> : kType<f64>; }
+
 std::string Kernel::signature() const {
   std::string inputs;
   std::string outputs(result.name);
   for (const Operand& operand : operands) {
-    if (operand.role == scaling || operand.role == clip_levels) continue;
-    std::string& list = operand.role == output ? outputs : inputs;
+    if (operand.role == Role::scaling || operand.role == Role::clip_levels) continue;
+    std::string& list = operand.role == Role::output ? outputs : inputs;
     list += (list.empty() ? "" : ", ") + operand.type_name();
   }
   return std::string(name) + "(" + inputs + ") -> " + outputs;
 }
 
 std::size_t Kernel::output_index() const {
-  const auto found =
-      std::find_if(operands.begin(), operands.end(), [](auto& operand) { return operand.role == output; });
+  const auto found = std::find_if(operands.begin(), operands.end(),
+                                  [](auto& operand) { return operand.role == Role::output; });
   return static_cast<std::size_t>(found - operands.begin());
 }
 
 bool Kernel::can_be_output(std::size_t operand) const {
   const Operand& candidate = operands.at(operand);
   const Operand& out = operands.at(output_index());
-  return candidate.role == input && candidate.type.name == out.type.name && candidate.split == out.split;
+  return candidate.role == Role::input && candidate.type == out.type && candidate.split == out.split;
 }
 
 std::span<const Kernel> catalogue() {

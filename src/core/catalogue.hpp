@@ -17,6 +17,7 @@ struct Bound {
     exact,      ///< Exact, or correctly rounded.
     of_result,  ///< `epsilons` times the result's magnitude.
     of_terms,   ///< `epsilons` times |first| * |second| + |third|, over the inputs that there are.
+    ulps,       ///< `epsilons` units in the part's last place.
     of_sum,     ///< `sum_tolerance` times the sum of the terms' magnitudes.
   };
   Kind kind;
@@ -39,10 +40,18 @@ struct ElementType {
   Number number = Number::floating;
   int part_bits = 0;
   int parts = 0;
+  Scaling scaling{0, 1};  ///< The defaults for samples of this type.
+  ClipLevels clip{};
 
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(part_bits * parts / 8); }
   [[nodiscard]] bool is_floating() const { return number == Number::floating; }
+  /// The real type of the same precision as a floating one.
+  [[nodiscard]] ElementType part() const;
+  friend bool operator==(const ElementType& a, const ElementType& b) { return a.name == b.name; }
 };
+
+/// The type with this `type_name`, if there is one.
+const ElementType* find_type(std::string_view name);
 
 struct Operand {
   enum class Role { input, output, scalar, scaling, clip_levels };
@@ -57,6 +66,8 @@ struct Operand {
   [[nodiscard]] std::string type_name() const { return (split ? "split " : "") + std::string(type.name); }
 };
 
+inline constexpr std::size_t kMostOperands = 4;
+
 struct Kernel {
   std::size_t index;  ///< Its place in `catalogue()`.
   std::string_view name;
@@ -69,9 +80,9 @@ struct Kernel {
 
   /// Such as "multiply(cf32, f32) -> cf32", which tells overloads apart.
   [[nodiscard]] std::string signature() const;
-  /// Which of a map's operands is its output.
+  /// Which of a map's operands is its first output.
   [[nodiscard]] std::size_t output_index() const;
-  /// Whether a map may write its output over this operand.
+  /// Whether a map may write its first output over this operand.
   [[nodiscard]] bool can_be_output(std::size_t operand) const;
 };
 

@@ -55,17 +55,21 @@ bool overlap(std::span<A> a, std::span<B> b) {
   return distance + a.size_bytes() - 1 < a.size_bytes() + b.size_bytes() - 1 && !a.empty() && !b.empty();
 }
 
-inline void check_value(const CallNames& call, Scaling scaling) {
+/// What a scalar argument must be but isn't, or null.
+inline const char* unmet_requirement(Scaling scaling) {
   if (!(std::abs(scaling.zero) <= 0x1p100))
-    throw_bad_value(call, "`scaling.zero` must be given, and lie between -2^100 and 2^100");
-  if (!(scaling.full_scale >= 0x1p-100 && scaling.full_scale <= 0x1p100)) {
-    throw_bad_value(call, "`scaling.full_scale` must be given, and lie between 2^-100 and 2^100");
-  }
+    return "`scaling.zero` must be given, and lie between -2^100 and 2^100";
+  if (scaling.full_scale >= 0x1p-100 && scaling.full_scale <= 0x1p100) return nullptr;
+  return "`scaling.full_scale` must be given, and lie between 2^-100 and 2^100";
 }
-inline void check_value(const CallNames& call, ClipLevels clip) {
-  if (!(clip.low < clip.high)) throw_bad_value(call, "`clip.low` must be below `clip.high`");
+inline const char* unmet_requirement(ClipLevels clip) {
+  return clip.low < clip.high ? nullptr : "`clip.low` must be below `clip.high`";
 }
-void check_value(const CallNames& /*call*/, const auto& /*any value will do*/) {}
+const char* unmet_requirement(const auto& /*any value will do*/) { return nullptr; }
+
+[[gnu::always_inline]] inline void check_value(const CallNames& call, const auto& value) {
+  if (const char* requirement = unmet_requirement(value)) throw_bad_value(call, requirement);
+}
 
 void check_limits(const CallNames& call, const auto& /*x*/, auto low, auto high, const auto& /*out*/) {
   if (!(low <= high)) throw_bad_value(call, "`low` must not be above `high`, and neither may be NaN");

@@ -15,6 +15,9 @@ namespace argand {
 
 using f32 = float;
 using f64 = double;
+using i8 = std::int8_t;
+using i16 = std::int16_t;
+using i32 = std::int32_t;
 using u8 = std::uint8_t;
 using u16 = std::uint16_t;
 using u32 = std::uint32_t;
@@ -64,6 +67,9 @@ template <class T>
 inline constexpr bool kIsComplex = false;
 template <class P>
 inline constexpr bool kIsComplex<std::complex<P>> = true;
+
+template <class T, class Other = std::conditional_t<sizeof(Part<T>) == 4, double, float>>
+using OtherPrecision = std::conditional_t<kIsComplex<T>, std::complex<Other>, Other>;
 
 template <class T>
 struct SplitPointer {

@@ -21,9 +21,14 @@
 #define ARGAND_SHAPE_by_reals(T)     Map, (In<T> x, In<Part<T>> y, Out<T> out), (x, y, out)
 #define ARGAND_SHAPE_by_factor(T)    Map, (In<T> x, Value<T> factor, Out<T> out), (x, factor, out)
 #define ARGAND_SHAPE_by_real(T)      Map, (In<T> x, Part<T> factor, Out<T> out), (x, factor, out)
+#define ARGAND_SHAPE_by_amount(T)    Map, (In<T> x, T amount, Out<T> out), (x, amount, out)
 #define ARGAND_SHAPE_scaled_sum(T)   Map, (In<T> x, Value<T> factor, In<T> y, Out<T> out), (x, factor, y, out)
 #define ARGAND_SHAPE_limited(T)      Map, (In<T> x, T low, T high, Out<T> out), (x, low, high, out)
 #define ARGAND_SHAPE_to_real(T)      Map, (In<T> x, Out<Part<T>> out), (x, out)
+#define ARGAND_SHAPE_of_point(T)     Map, (In<T> y, In<T> x, Out<T> out), (y, x, out)
+#define ARGAND_SHAPE_sincos(T)       Map, (In<T> x, Out<T> sines, Out<T> cosines), (x, sines, cosines)
+#define ARGAND_SHAPE_polar(T)        Map, (In<Part<T>> magnitude, In<Part<T>> phase, Out<T> out), (magnitude, phase, out)
+#define ARGAND_SHAPE_to_other_precision(T) Map, (In<T> x, Out<OtherPrecision<T>> out), (x, out)
 #define ARGAND_SHAPE_to_split(T)     Map, (In<T> x, Out<Split<Part<T>>> out), (x, out)
 #define ARGAND_SHAPE_from_split(T)   Map, (In<Split<Part<T>>> x, Out<T> out), (x, out)
 #define ARGAND_SHAPE_to_cf32(T)      Map, (In<T> x, Out<cf32> out, Scaling scaling), (x, out, scaling)
@@ -33,6 +38,7 @@
 #define ARGAND_SHAPE_count(T)        Sum<u64>, (In<T> x, In<T> y), (x, y)
 #define ARGAND_SHAPE_sum(T)          Sum<T>, (In<T> x), (x)
 #define ARGAND_SHAPE_sum_of_pairs(T) Sum<T>, (In<T> x, In<T> y), (x, y)
+#define ARGAND_SHAPE_weighted_sum(T) Sum<T>, (In<T> x, In<Part<T>> y), (x, y)
 #define ARGAND_SHAPE_mean(T)         Mean<T>, (In<T> x), (x)
 #define ARGAND_SHAPE_variance(T)     Variance<T>, (In<T> x), (x)
 #define ARGAND_SHAPE_min(T)          Min<T>, (In<T> x), (x)
@@ -44,6 +50,8 @@
 #define ARGAND_SHAPE_signal(T)       Signal, (In<T> x, Scaling scaling, ClipLevels clip), (x, scaling, clip)
 
 // Sets of types.
+#define ARGAND_TYPES_f32(X, ...)         X(f32, __VA_ARGS__)
+#define ARGAND_TYPES_cf32(X, ...)        X(cf32, __VA_ARGS__)
 #define ARGAND_TYPES_real(X, ...)        X(f32, __VA_ARGS__) X(f64, __VA_ARGS__)
 #define ARGAND_TYPES_interleaved(X, ...) X(cf32, __VA_ARGS__) X(cf64, __VA_ARGS__)
 #define ARGAND_TYPES_complex(X, ...)     ARGAND_TYPES_interleaved(X, __VA_ARGS__) \
@@ -53,6 +61,8 @@
                                          X(cs16, __VA_ARGS__) X(cs8, __VA_ARGS__) X(cu8, __VA_ARGS__)
 #define ARGAND_TYPES_integer_iq(X, ...)  X(cu8, __VA_ARGS__) X(cs8, __VA_ARGS__) X(cs16, __VA_ARGS__) \
                                          X(cs32, __VA_ARGS__) X(cs4, __VA_ARGS__) X(cu4, __VA_ARGS__)
+#define ARGAND_TYPES_small_integers(X, ...) X(i8, __VA_ARGS__) X(u8, __VA_ARGS__) \
+                                         X(i16, __VA_ARGS__) X(u16, __VA_ARGS__)
 #define ARGAND_TYPES_multibyte(X, ...)   X(u16, __VA_ARGS__) X(u32, __VA_ARGS__) X(u64, __VA_ARGS__)
 #define ARGAND_TYPES_words(X, ...)       X(u8, __VA_ARGS__) ARGAND_TYPES_multibyte(X, __VA_ARGS__)
 #define ARGAND_TYPES_long_words(X, ...)  X(u32, __VA_ARGS__) X(u64, __VA_ARGS__)

@@ -6,6 +6,7 @@
 #include "core/bit_entries.hpp"
 #include "core/product_entries.hpp"
 #include "core/rows.hpp"
+#include "core/stream_entries.hpp"
 
 namespace argand {
 
@@ -24,6 +25,7 @@ struct Table {
 
   BitEntries bits;
   ProductEntries products;
+  StreamEntries streams;
 };
 
 }  // namespace argand

@@ -3,42 +3,62 @@
 #include <new>
 #include <utility>
 
-#include "cpu/dispatch.hpp"
 #include "cpu/execute.hpp"
 
 namespace argand::cpu {
 namespace {
 
-template <class Form, class Signature>
+template <class Form, auto kEntry, class Signature>
 struct Invoker;
-template <class Form, class... Parameters>
-struct Invoker<Form, void(Parameters...)> {
-  template <auto kEntry>
-  static void invoke(const Table& table, Execution how, std::size_t n, const Argument* arguments,
-                     [[maybe_unused]] void* result) {
-    const auto run = [&]<std::size_t... i>(std::index_sequence<i...> /*positions*/) {
-      return execute<Form>(table.*kEntry, how, n,
-                           raw(unpack<std::remove_cvref_t<Parameters>>(arguments[i], n))...);
-    };
+template <class Form, auto kEntry, class... Parameters>
+struct Invoker<Form, kEntry, void(Parameters...)> {
+  template <std::size_t... i>
+  static auto apply(auto function, const Argument* arguments, std::index_sequence<i...> /*positions*/) {
+    return function(raw(unpack<std::remove_cvref_t<Parameters>>(arguments[i], 0))...);
+  }
+
+  static void whole(const Table& table, Execution how, std::size_t n, const Argument* arguments,
+                    [[maybe_unused]] void* result) {
+    const auto run = [&](auto... operands) { return execute<Form>(table.*kEntry, how, n, operands...); };
     if constexpr (std::is_same_v<Form, Map>) {
-      run(std::index_sequence_for<Parameters...>{});
+      apply(run, arguments, std::index_sequence_for<Parameters...>{});
     } else {
-      new (result) auto(run(std::index_sequence_for<Parameters...>{}));
+      new (result) auto(apply(run, arguments, std::index_sequence_for<Parameters...>{}));
+    }
+  }
+
+  static void block(const Table& table, std::size_t n, const Argument* arguments,
+                    [[maybe_unused]] Partial* total) {
+    const auto run = [&](auto... operands) { return (table.*kEntry)(n, operands...); };
+    if constexpr (std::is_same_v<Form, Map>) {
+      apply(run, arguments, std::index_sequence_for<Parameters...>{});
+    } else {
+      const auto sums = apply(run, arguments, std::index_sequence_for<Parameters...>{});
+      auto* const earlier = std::get_if<typename Form::Partial>(total);
+      earlier != nullptr ? earlier->merge(sums) : void(*total = sums);
     }
   }
 };
 
-constexpr void (*kInvokers[])(const Table&, Execution, std::size_t, const Argument*, void*) = {
-#define ARGAND_KERNEL(id, name, Form, parameters, ...) Invoker<Form, void parameters>::invoke<&Table::id>,
+struct Calls {
+  void (*whole)(const Table&, Execution, std::size_t, const Argument*, void*);
+  BlockCall block;
+};
+
+constexpr Calls kCalls[] = {
+#define ARGAND_KERNEL(id, name, Form, parameters, ...) \
+  {Invoker<Form, &Table::id, void parameters>::whole, Invoker<Form, &Table::id, void parameters>::block},
 #include "core/catalogue/all.def"
 #undef ARGAND_KERNEL
 };
 
 }  // namespace
 
-void invoke(const Kernel& kernel, Target target, Execution how, std::size_t n, const Argument* arguments,
+void invoke(const Kernel& kernel, const Table& table, Execution how, std::size_t n, const Argument* arguments,
             void* result) {
-  kInvokers[kernel.index](table_for(target), how, n, arguments, result);
+  kCalls[kernel.index].whole(table, how, n, arguments, result);
 }
+
+BlockCall block_call(const Kernel& kernel) { return kCalls[kernel.index].block; }
 
 }  // namespace argand::cpu

@@ -76,4 +76,17 @@ void abs(complex<F> x, F& out) {
   out = std::isinf(x.real()) || std::isinf(x.imag()) ? INFINITY : static_cast<F>(std::sqrt(power));
 }
 
+template <class F>
+void add(complex<F> x, F y, complex<F>& out) {
+  out = x + y;
+}
+
+template <class F>
+void divide(complex<F> x, F y, complex<F>& out) {
+  out = x / y;
+}
+
+void real(auto x, auto& out) { out = x.real(); }
+void imag(auto x, auto& out) { out = x.imag(); }
+
 }  // namespace argand::reference

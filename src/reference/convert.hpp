@@ -47,6 +47,11 @@ void convert(complex<F> x, cu4& out, Scaling scaling) {
   out = {packed_nibbles(parts<float>(x), scaling, 0)};
 }
 
+template <class From, class To>
+void convert(From x, To& out) {
+  out = static_cast<To>(x);
+}
+
 template <class F>
 void deinterleave(complex<F> x, complex<F>& out) {
   out = x;

@@ -7,6 +7,7 @@
 #include "reference/bits.hpp"
 #include "reference/complex.hpp"
 #include "reference/convert.hpp"
+#include "reference/maths.hpp"
 #include "reference/power.hpp"
 #include "reference/real.hpp"
 #include "reference/reduce.hpp"

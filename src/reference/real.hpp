@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <limits>
 
 namespace argand::reference {
 
@@ -64,6 +65,14 @@ void max(F x, F y, F& out) {
 template <std::floating_point F>
 void clamp(F x, F low, F high, F& out) {
   out = std::min(std::max(x, low), high);
+}
+
+void offset(auto x, auto amount, auto& out) { out = x + amount; }
+
+template <std::integral Integer>
+void saturating_add(Integer x, Integer y, Integer& out) {
+  using Limits = std::numeric_limits<Integer>;
+  out = static_cast<Integer>(std::clamp<int>(x + y, Limits::min(), Limits::max()));
 }
 
 }  // namespace argand::reference

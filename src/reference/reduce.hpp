@@ -15,7 +15,7 @@ auto argmin(auto x) { return x; }
 auto argmax(auto x) { return x; }
 
 template <class T>
-T dot(T x, T y) {
+T dot(T x, auto y) {
   T product;
   multiply(x, y, product);
   return product;

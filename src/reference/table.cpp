@@ -6,6 +6,7 @@
 #include "reference/bit_kernels.hpp"
 #include "reference/formulas.hpp"
 #include "reference/products.hpp"
+#include "reference/streams.hpp"
 
 namespace argand::reference {
 namespace {
@@ -101,6 +102,7 @@ constexpr Table make_table() {
 #undef ARGAND_KERNEL
   table.bits = bit_entries();
   table.products = product_entries();
+  table.streams = stream_entries();
   return table;
 }
 

@@ -135,6 +135,16 @@ HWY_INLINE V min_or_first(V x, V y) {
 #endif
 }
 
+/// Whether MulAdd rounds only once.
+inline constexpr bool kFuses = HWY_NATIVE_FMA;
+
+/// Whether ApproximateReciprocalSqrt has 11 bits or more.
+#ifdef ARGAND_X86
+inline constexpr bool kHasCloseEstimates = true;
+#else
+inline constexpr bool kHasCloseEstimates = false;
+#endif
+
 template <class V>
 HWY_INLINE V swap_pairs(V v) {
   return hn::Reverse2(hn::DFromV<V>{}, v);
@@ -265,6 +275,19 @@ HWY_INLINE void unzip(V low, V high, V& a, V& b) {
 #else
   a = to_memory_order(alternate_lanes<0>(low, high));
   b = to_memory_order(alternate_lanes<1>(low, high));
+#endif
+}
+
+/// Reads a vector's worth of complex numbers into their parts, in memory order.
+HWY_INLINE void load_planar(const float* from, Vec<float>& re, Vec<float>& im) {
+#if HWY_TARGET == HWY_AVX2
+  // The load unit exchanges the blocks for free.
+  const Vec<float> first = in_register(Vec<float>{_mm256_loadu2_m128(from + 8, from)});
+  const Vec<float> second = in_register(Vec<float>{_mm256_loadu2_m128(from + 12, from + 4)});
+  re = alternate_lanes<0>(first, second);
+  im = alternate_lanes<1>(first, second);
+#else
+  unzip(hn::LoadU(Tag<float>{}, from), hn::LoadU(Tag<float>{}, from + kLanes<float>), re, im);
 #endif
 }
 

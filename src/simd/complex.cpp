@@ -11,12 +11,26 @@ HWY_API void subtract(auto x, auto y, auto& out) { out = x - y; }
 HWY_API void multiply(auto x, auto y, auto& out) { out = x * y; }
 HWY_API void multiply_conj(auto x, auto y, auto& out) { out = times_conj(x, y); }
 HWY_API void scale(auto x, auto factor, auto& out) { out = x * factor; }
+HWY_API void real(auto x, auto& out) { out = to_memory_order(alternate_lanes<0>(x.low, x.high)); }
+HWY_API void imag(auto x, auto& out) { out = to_memory_order(alternate_lanes<1>(x.low, x.high)); }
 HWY_API void abs2(auto x, auto& out) { out = reals_in_order_of(x, norm(planar(x))); }
 
 template <class V>
 HWY_API void multiply(Interleaved<V> x, V y, Interleaved<V>& out) {
   const auto pairs = interleaved(y, y);
   out = {x.low * pairs.low, x.high * pairs.high};
+}
+
+template <class V>
+HWY_API void divide(Interleaved<V> x, V y, Interleaved<V>& out) {
+  const auto pairs = interleaved(y, y);
+  out = {x.low / pairs.low, x.high / pairs.high};
+}
+
+/// Adding minus zero changes nothing, not even a zero's sign.
+template <class V>
+HWY_API void add(Interleaved<V> x, V y, Interleaved<V>& out) {
+  out = x + interleaved(y, splat<V>(-0.0F));
 }
 
 template <class V>

@@ -30,6 +30,9 @@ HWY_API void convert(Interleaved<Floats> x, Integers<Sample>& out, auto scaling)
                   out.high);
 }
 
+/// Loading and storing change the precision.
+HWY_API void convert(Vec<double> x, Vec<double>& out) { out = x; }
+
 template <class V>
 HWY_API void deinterleave(Interleaved<V> x, Planar<V>& out) {
   unzip(x.low, x.high, out.re, out.im);

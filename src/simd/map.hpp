@@ -134,10 +134,28 @@ HWY_INLINE void map_scaled(std::size_t n, auto x, auto out, Scaling scaling) {
                     : map_steps<Body>(n, x, out, scaling);
 }
 
+template <class... Arguments>
+inline constexpr bool kChangesPrecision = false;
+template <class From, class To>
+inline constexpr bool kChangesPrecision<const From*, To*> =
+    std::is_floating_point_v<Part<From>>&& std::is_same_v<To, OtherPrecision<From>>;
+
+template <class Body, class From, class To>
+HWY_INLINE void map_in_double(std::size_t n, const From* x, To* out) {
+  const std::size_t parts = kIsComplex<From> ? 2 * n : n;
+  if constexpr (sizeof(From) < sizeof(To)) {
+    map_steps<Body>(parts, reinterpret_cast<const Widened*>(x), flat(out));
+  } else {
+    map_steps<Body>(parts, flat(x), reinterpret_cast<Widened*>(out));
+  }
+}
+
 template <class Body, class... Arguments>
 void map(std::size_t n, Arguments... arguments) {
   if constexpr ((std::is_same_v<Arguments, Scaling> || ...)) {
     map_scaled<Body>(n, arguments...);
+  } else if constexpr (kChangesPrecision<Arguments...>) {
+    map_in_double<Body>(n, arguments...);
   } else {
     map_steps<Body>(n, arguments...);
   }

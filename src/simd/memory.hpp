@@ -22,6 +22,9 @@ inline constexpr struct Whole {
 HWY_INLINE Whole twice(Whole count) { return count; }
 HWY_INLINE std::size_t twice(std::size_t count) { return 2 * count; }
 
+HWY_INLINE Whole halved(Whole count) { return count; }
+HWY_INLINE std::size_t halved(std::size_t count) { return count / 2; }
+
 template <class D>
 HWY_INLINE hn::Vec<D> load_lanes(D d, const hn::TFromD<D>* from, Whole /*count*/) {
   return hn::LoadU(d, from);
@@ -109,6 +112,11 @@ struct Halves {
   T high;
 };
 
+/// A float in memory that is a double in registers.
+struct Widened {
+  float value;
+};
+
 /// An argument that reaches every step as it is.
 template <class T>
 struct Uniform {
@@ -151,6 +159,10 @@ HWY_INLINE Interleaved<Vec<T>> load(const Halves<T>* from, auto count) {
   return load_pairs<T>(reinterpret_cast<const T*>(from), count);
 }
 
+HWY_INLINE Vec<double> load(const Widened* from, auto count) {
+  return load_widened<double>(&from->value, count);
+}
+
 template <class T>
 HWY_INLINE T load(Uniform<T> uniform, auto /*count*/) {
   return uniform.value;
@@ -175,6 +187,9 @@ HWY_INLINE Gain load(Gain gain, auto /*count*/) { return gain; }
 template <Number T>
 HWY_INLINE void store(Vec<T> x, T* to, auto count) {
   store_lanes(x, to, count);
+}
+HWY_INLINE void store(Vec<double> x, Widened* to, auto count) {
+  store_lanes(hn::DemoteTo(hn::Rebind<float, Tag<double>>{}, x), &to->value, count);
 }
 template <class T>
 HWY_INLINE void store(Interleaved<Vec<T>> x, std::complex<T>* to, auto count) {

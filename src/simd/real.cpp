@@ -11,6 +11,8 @@ HWY_API void divide(auto x, auto y, auto& out) { out = x / y; }
 HWY_API void multiply_add(auto x, auto y, auto z, auto& out) { out = hn::MulAdd(x, y, z); }
 HWY_API void multiply_subtract(auto x, auto y, auto z, auto& out) { out = hn::MulSub(x, y, z); }
 HWY_API void scale(auto x, auto factor, auto& out) { out = x * factor; }
+HWY_API void offset(auto x, auto amount, auto& out) { out = x + amount; }
+HWY_API void saturating_add(auto x, auto y, auto& out) { out = hn::SaturatedAdd(x, y); }
 HWY_API void abs(auto x, auto& out) { out = hn::Abs(x); }
 HWY_API void sqrt(auto x, auto& out) { out = hn::Sqrt(x); }
 

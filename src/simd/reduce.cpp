@@ -41,6 +41,14 @@ HWY_API Totals dot(std::size_t n, const T* x, const T* y) {
   return totals(n, sum_lanes<T, SumPlan{.sums = 1}>(n, step).of[0].total());
 }
 
+HWY_API Totals dot(std::size_t n, const cf32* x, const float* y) {
+  const auto step = [x, y](std::size_t i, auto count, Vec<float>* sums) ARGAND_LAMBDA {
+    const auto weights = load_widened<u64>(reinterpret_cast<const u32*>(y) + i / 2, halved(count));
+    sums[0] = hn::MulAdd(load(flat(x) + i, count), duplicate_even(as<float>(weights)), sums[0]);
+  };
+  return totals(n, sum_lanes<float, SumPlan{.sums = 1}>(2 * n, step).of[0].pairs());
+}
+
 /// The sums of the four products of parts, from which both complex dot products follow.
 struct Products {
   double re_re, im_im, re_im, im_re;

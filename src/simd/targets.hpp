@@ -5,7 +5,8 @@
 
 /// The source files of src/simd that every target can run. carryless.cpp needs more than its target promises.
 #define ARGAND_FAMILIES(X) \
-  X(complex) X(real) X(reduce) X(convert) X(power) X(bits) X(bit_stream) X(small_fields) X(products)
+  X(complex)               \
+  X(real) X(maths) X(streams) X(reduce) X(convert) X(power) X(bits) X(bit_stream) X(small_fields) X(products)
 
 #define ARGAND_DECLARE_INSTALL(family) void install_##family(Table& table);
 // clang-format off

@@ -32,9 +32,13 @@ std::ptrdiff_t running_threads() {
 TEST(Threads, CallsAllocateNothing) {
   const std::size_t at_start = allocations;
   auto x = noise(1'000'000);
+  const Expression peak("p = abs2(x * 2 + x); max(p) / mean(p)", {input<cf32>("x")});
+  FirFilter<cf32> filter(std::vector<float>(200, 1), 3);
   const std::size_t before = allocations;
   if (before == at_start) GTEST_SKIP() << "allocations can't be counted under a sanitizer";
   multiply(x, x, x);
+  peak.run({{"x", x}});
+  filter.process(x, x);
   PowerAccumulator<cf32> accumulator;
   accumulator.add(x);
   EXPECT_GT(variance(x) + signal_stats(x).mean_to_peak + accumulator.result().mean_power, 0);

@@ -1,0 +1,354 @@
+// From terms to a Program.
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <map>
+
+#include "argand/expression.hpp"
+#include "core/checks.hpp"
+#include "core/overloads.hpp"
+
+namespace argand {
+namespace {
+
+/// Each fused kernel, after the terms that it replaces. It is taken only if no argument needs converting.
+constexpr std::string_view kFusions = R"(
+  a ** 2,                   multiply(a, a),
+  abs(a) * abs(a),          abs2(a),
+  a * conj(b),              multiply_conj(a, b),
+  conj(b) * a,              multiply_conj(a, b),
+  a * b + c,                axpy(a, b, c),
+  b * a + c,                axpy(a, b, c),
+  a * b + c,                multiply_add(a, b, c),
+  c + a * b,                axpy(a, b, c),
+  c + b * a,                axpy(a, b, c),
+  c + a * b,                multiply_add(a, b, c),
+  a * b - c,                multiply_subtract(a, b, c),
+  sum(a * b),               dot(a, b),
+  sum(multiply_conj(a, b)), dot_conj(a, b),
+  1 / sqrt(a),              rsqrt(a),
+  1 / a,                    reciprocal(a),
+  10 * log10(abs2(a)),      power_db(a),
+  20 * log10(abs(a)),       power_db(a),
+  atan2(imag(a), real(a)),  arg(a))";
+
+const std::vector<Term>& fusions() {
+  static const auto rules = parse(kFusions, {input<float>("a"), input<float>("b"), input<float>("c")});
+  return rules;
+}
+
+std::string text_of(Literal number) {
+  const auto part = [](long double value) {
+    char digits[32];
+    return std::string(digits, std::to_chars(digits, std::end(digits), static_cast<double>(value)).ptr);
+  };
+  return part(number.real()) +
+         (number.imag() == 0 ? "" : (number.imag() < 0 ? "" : "+") + part(number.imag()) + "j");
+}
+
+/// Arithmetic on literals gives a literal, which can still take either precision.
+std::optional<Offered> fold(std::string_view function, std::span<const Offered> x) {
+  if (!std::all_of(x.begin(), x.end(), [](auto& argument) { return argument.literal; })) return std::nullopt;
+  const auto is = [&](std::string_view name, std::size_t count) {
+    return function == name && x.size() == count;
+  };
+  const auto apply = [&](auto a, auto b) -> std::optional<Literal> {
+    if (is("add", 2)) return a + b;
+    if (is("subtract", 2)) return a - b;
+    if (is("multiply", 2)) return a * b;
+    if (is("divide", 2)) return a / b;
+    if (is("pow", 2)) return std::pow(a, b);
+    if (is("sqrt", 1)) return std::sqrt(a);
+    if (is("exp", 1)) return std::exp(a);
+    if (is("log", 1)) return std::log(a);
+    if (is("log10", 1)) return std::log10(a);
+    if (is("sin", 1)) return std::sin(a);
+    if (is("cos", 1)) return std::cos(a);
+    return std::nullopt;
+  };
+  if (x.empty()) return std::nullopt;
+  const bool complex = x.front().is_complex_literal || x.back().is_complex_literal;
+  const auto value = complex ? apply(*x.front().literal, *x.back().literal)
+                             : apply(x.front().literal->real(), x.back().literal->real());
+  return value ? std::optional(Offered{{}, false, value, complex}) : std::nullopt;
+}
+
+class Compiler {
+ public:
+  Program compile(const std::vector<Term>& results, const std::vector<Term>& variables) {
+    for (const Term& variable : variables) {
+      const auto kind = variable.syntax().kind;
+      if (kind != Syntax::Kind::input && kind != Syntax::Kind::parameter)
+        reject("`variables` must come from `input` and `parameter`");
+      visit(variable);
+    }
+    for (const Term& result : results) {
+      const Item& item = *visit(result);
+
+      if (item.offered.literal)
+        program_.results.push_back(
+            node_for(item, *find_type(item.offered.is_complex_literal ? "cf64" : "f64")));
+      if (!item.offered.literal) program_.results.push_back(item.node);
+      if (item.has_pair) program_.results.push_back(item.node + 1);
+      if (program_.results.size() > Scalars::kMost)
+        reject("there may be only " + std::to_string(Scalars::kMost) + " results", result.syntax().position);
+    }
+    if (results.empty()) reject("there must be a result");
+    return pruned();
+  }
+
+ private:
+  /// A checked term. It remembers how it was made, for the fusions to match.
+  struct Item {
+    Offered offered;
+    NodeId node = 0;
+    bool after_pass = false;
+    bool has_pair = false;  ///< The next node is a second output.
+
+    std::string_view function{};
+    std::vector<const Item*> arguments{};
+  };
+  using Items = std::vector<const Item*>;
+
+  static std::vector<Offered> offered_by(const Items& items) {
+    std::vector<Offered> offered;
+    for (const Item* item : items) offered.push_back(item->offered);
+    return offered;
+  }
+
+  NodeId add_node(Node node) {
+    program_.nodes.push_back(std::move(node));
+    return program_.nodes.size() - 1;
+  }
+
+  const Item* keep(Item item) { return items_.emplace_back(std::make_unique<Item>(std::move(item))).get(); }
+
+  const Item* visit(const Term& term) {
+    const Syntax& syntax = term.syntax();
+    if (const auto found = visited_.find(&syntax); found != visited_.end()) return found->second;
+    if (syntax.kind == Syntax::Kind::input || syntax.kind == Syntax::Kind::parameter) return variable(syntax);
+    if (syntax.kind != Syntax::Kind::call)
+      return keep({{{}, false, syntax.value, syntax.kind == Syntax::Kind::complex_number}});
+    Items arguments;
+    for (const Term& argument : syntax.arguments) arguments.push_back(visit(argument));
+    position_ = syntax.position;
+    return visited_[&syntax] = apply(syntax.name, arguments);
+  }
+
+  const Item* variable(const Syntax& syntax) {
+    const bool is_array = syntax.kind == Syntax::Kind::input;
+    const Item*& item = variables_[syntax.name];
+    if (variables_.size() > kMostVariables)
+      reject("there may be only " + std::to_string(kMostVariables) + " variables");
+    if (item == nullptr)
+      item = keep({{syntax.type, is_array},
+                   add_node({is_array ? Node::Kind::input : Node::Kind::parameter, syntax.type, is_array,
+                             syntax.name})});
+    if (item->offered.type != syntax.type || item->offered.is_array != is_array)
+      reject("two different variables are called `" + syntax.name + "`");
+    return item;
+  }
+
+  const Item* apply(std::string_view function, const Items& arguments) {
+    for (const Item* argument : arguments) {
+      if (argument->has_pair)
+        reject("`" + std::string(argument->function) + "` gives two arrays, so it can only be a result",
+               position_);
+    }
+    const std::vector<Offered> offered = offered_by(arguments);
+    if (const auto folded = fold(function, offered)) return keep({*folded});
+    if (arguments.size() == 1 && !offered[0].literal && offered[0].type.name == function) return arguments[0];
+    if (const ElementType* type = find_type(function); type != nullptr && offered.size() == 1 &&
+                                                       offered[0].literal && type->parts > 0 &&
+                                                       to_cell(*offered[0].literal, *type))
+      return keep({{*type}, node_for(*arguments[0], *type)});
+    if (const Item* fused = fuse({.offered = {}, .function = function, .arguments = arguments})) return fused;
+    const auto match = find_match(function, offered);
+    if (!match) reject(explain_mismatch(function, offered), position_);
+    return call(*match, function, arguments);
+  }
+
+  using Captures = std::array<const Item*, 3>;
+
+  static bool matches(const Syntax& pattern, const Item& item, Captures& captures) {
+    if (pattern.kind == Syntax::Kind::number)
+      return item.offered.literal == pattern.value && !item.offered.is_complex_literal;
+    if (pattern.kind == Syntax::Kind::input) {
+      const Item*& captured = captures.at(static_cast<std::size_t>(pattern.name[0] - 'a'));
+      if (captured == nullptr) captured = &item;
+      return captured == &item;
+    }
+    return pattern.name == item.function &&
+           std::equal(pattern.arguments.begin(), pattern.arguments.end(), item.arguments.begin(),
+                      item.arguments.end(), [&](const Term& part, const Item* argument) {
+                        return matches(part.syntax(), *argument, captures);
+                      });
+  }
+
+  const Item* fuse(const Item& written) {
+    for (std::size_t rule = 0; rule < fusions().size(); rule += 2) {
+      Captures captures{};
+      if (!matches(fusions()[rule].syntax(), written, captures)) continue;
+      const Syntax& fused = fusions()[rule + 1].syntax();
+      Items arguments;
+      for (const Term& name : fused.arguments)
+        arguments.push_back(captures.at(static_cast<std::size_t>(name.syntax().name[0] - 'a')));
+      const auto match = find_match(fused.name, offered_by(arguments));
+      // A complex kernel would widen the result if only real numbers went in.
+      const bool has_complex = std::any_of(arguments.begin(), arguments.end(),
+                                           [](auto* item) { return item->offered.type.parts == 2; });
+      if (match && (has_complex ? !match->converts || keeps_samples(arguments)
+                                : match->kernel->operands[0].type.parts == 1))
+        return apply(fused.name, arguments);
+    }
+    return nullptr;
+  }
+
+  /// Integer samples become complex floats with or without a fusion.
+  static bool keeps_samples(const Items& arguments) {
+    return std::all_of(arguments.begin(), arguments.end(),
+                       [](auto* item) { return item->offered.type.parts == 2 || !item->offered.is_array; });
+  }
+
+  NodeId constant(const ElementType& type, const Cell& cell, std::string text) {
+    const auto [entry, is_new] = constants_.try_emplace({type.name, cell.bytes}, program_.nodes.size());
+    if (is_new) add_node({Node::Kind::constant, type, false, std::move(text), cell});
+    return entry->second;
+  }
+
+  NodeId node_for(const Item& item, const ElementType& type) {
+    if (item.offered.literal)
+      return constant(type, *to_cell(*item.offered.literal, type), text_of(*item.offered.literal));
+    if (item.offered.type == type) return item.node;
+    return (item.offered.type.parts == 2 ? apply("convert", {&item})
+                                         : apply("complex", {&item, keep({{{}, false, 0}})}))
+        ->node;
+  }
+
+  /// A scaling or clip levels, from two literals if they were given.
+  template <class Option>
+  NodeId option(const Operand& operand, Option value, std::span<const Item* const> given,
+                std::string_view kernel) {
+    if (!given.empty())
+      value = {static_cast<double>(given[0]->offered.literal->real()),
+               static_cast<double>(given[1]->offered.literal->real())};
+    if (const char* requirement = unmet_requirement(value))
+      reject("in `" + std::string(kernel) + "`, " + requirement, position_);
+    const auto [first, second] = value;
+    return constant(operand.type, *to_cell({first, second}, operand.type),
+                    "{" + text_of(first) + ", " + text_of(second) + "}");
+  }
+
+  /// The nodes of a kernel's operands, less its outputs.
+  std::vector<NodeId> inputs_of(const Kernel& kernel, std::span<const Item* const> rest) {
+    const bool to_integers = kernel.form == Form::map && kernel.operands[0].type.is_floating();
+    const ElementType& stored = kernel.operands[to_integers ? 1 : 0].type;
+    std::vector<NodeId> inputs;
+    for (const Operand& operand : kernel.operands) {
+      if (operand.role == Operand::Role::output) continue;
+      const bool is_option =
+          operand.role == Operand::Role::scaling || operand.role == Operand::Role::clip_levels;
+      const auto taken = rest.first(std::min<std::size_t>(rest.size(), operand.split || is_option ? 2 : 1));
+      rest = rest.subspan(taken.size());
+      if (operand.role == Operand::Role::scaling)
+        inputs.push_back(option(operand, stored.scaling, taken, kernel.name));
+      if (operand.role == Operand::Role::clip_levels)
+        inputs.push_back(option(operand, stored.clip, taken, kernel.name));
+      for (const Item* item : is_option ? taken.first(0) : taken)
+        inputs.push_back(node_for(*item, operand.split ? operand.type.part() : operand.type));
+    }
+    return inputs;
+  }
+
+  const Item* call(const Match& match, std::string_view function, const Items& arguments) {
+    const Kernel& kernel = *match.kernel;
+    const bool on_arrays =
+        std::any_of(arguments.begin(), arguments.end(), [](auto* item) { return item->offered.is_array; });
+    const bool after_pass =
+        std::any_of(arguments.begin(), arguments.end(), [](auto* item) { return item->after_pass; });
+    const bool reduces = kernel.form != Form::map;
+    if (on_arrays && after_pass)
+      reject(
+          "an array can't be combined with a reduction's result, which takes a pass of its own; expected a "
+          "parameter",
+          position_);
+    if (reduces && !on_arrays)
+      reject("`" + std::string(function) + "` was given only scalars; expected an array", position_);
+
+    const std::vector<NodeId> inputs =
+        inputs_of(kernel, match.swapped ? Items{arguments[1], arguments[0]} : arguments);
+    const Item*& shared = calls_[{kernel.index, inputs}];
+    if (shared != nullptr) return shared;
+    if (program_.steps.size() == kMostSteps)
+      reject("there may be only " + std::to_string(kMostSteps) + " steps", position_);
+
+    const NodeId first_output = program_.nodes.size();
+    Step step{&kernel, on_arrays ? Stage::pass : after_pass ? Stage::after : Stage::before, {}, first_output};
+    auto next_input = inputs.begin();
+    for (const Operand& operand : kernel.operands) {
+      for (int half = 0; half < (operand.split ? 2 : 1); ++half) {
+        step.operands.push_back(
+            operand.role != Operand::Role::output
+                ? *next_input++
+                : add_node(
+                      {Node::Kind::computed, operand.split ? operand.type.part() : operand.type, on_arrays}));
+      }
+    }
+    if (reduces) add_node({Node::Kind::computed, kernel.result, false});
+    program_.steps.push_back(std::move(step));
+    const Node& output = program_.nodes[first_output];
+    return shared = keep({{output.type, output.is_array},
+                          first_output,
+                          after_pass || reduces,
+                          program_.nodes.size() > first_output + 1,
+                          function,
+                          arguments});
+  }
+
+  /// Drops the steps that fusions left unused, and moves the variables to the front.
+  Program pruned() {
+    std::vector<bool> needed(program_.nodes.size());
+    for (const NodeId id : program_.results) needed[id] = true;
+    Program program;
+    for (auto step = program_.steps.rbegin(); step != program_.steps.rend(); ++step) {
+      if (!needed[step->result]) continue;
+      for (const NodeId id : step->operands) needed[id] = true;
+      program.steps.push_back(*step);
+    }
+    std::reverse(program.steps.begin(), program.steps.end());
+
+    std::vector<NodeId> moved(needed.size());
+    for (const bool variables : {true, false}) {
+      program.variables = program.nodes.size();
+      for (NodeId id = 0; id < needed.size(); ++id) {
+        const Node& node = program_.nodes[id];
+        const bool is_variable = node.kind == Node::Kind::input || node.kind == Node::Kind::parameter;
+        if (is_variable != variables || !(is_variable || needed[id])) continue;
+        moved[id] = program.nodes.size();
+        program.nodes.push_back(node);
+      }
+    }
+    for (Step& step : program.steps) {
+      for (NodeId& id : step.operands) id = moved[id];
+      step.result = moved[step.result];
+    }
+    for (const NodeId id : program_.results) program.results.push_back(moved[id]);
+    return program;
+  }
+
+  Program program_;
+  std::size_t position_ = kNowhere;  ///< Of the call that is being checked.
+  std::vector<std::unique_ptr<Item>> items_;
+  std::map<const Syntax*, const Item*> visited_;
+  std::map<std::string, const Item*> variables_;
+  std::map<std::pair<std::string_view, decltype(Cell::bytes)>, NodeId> constants_;
+  std::map<std::pair<std::size_t, std::vector<NodeId>>, const Item*> calls_;
+};
+
+}  // namespace
+
+Program compile(const std::vector<Term>& results, const std::vector<Term>& variables) {
+  return Compiler().compile(results, variables);
+}
+
+}  // namespace argand

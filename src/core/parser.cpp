@@ -1,0 +1,174 @@
+// The text of an expression. Operators bind as in Python.
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <numbers>
+#include <optional>
+
+#include "core/syntax.hpp"
+
+namespace argand {
+namespace {
+
+struct Operator {
+  std::string_view symbol;
+  std::string_view kernel;
+  int binding;
+};
+
+constexpr int kSignBinding = 6;
+constexpr int kPowerBinding = 7;
+constexpr Operator kOperators[] = {
+    {"**", "pow", kPowerBinding}, {"*", "multiply", 5}, {"/", "divide", 5},  {"+", "add", 4},
+    {"-", "subtract", 4},         {"&", "bit_and", 3},  {"^", "bit_xor", 2}, {"|", "bit_or", 1}};
+
+class Parser {
+ public:
+  Parser(std::string_view text, const std::vector<Term>& variables) : text_(text) {
+    if (text.size() > kLongestText)
+      reject("the text may have only " + std::to_string(kLongestText) + " characters");
+    for (const Term& variable : variables) names_.emplace(variable.syntax().name, variable);
+  }
+
+  std::vector<Term> results() {
+    while (const auto name = defined_name()) {
+      names_.emplace(*name, term());
+      expect(";", "an operator, or \";\" to end the definition");
+    }
+    std::vector<Term> terms = list();
+    accept(";");
+    if (!rest().empty()) unexpected("an operator, \",\" or the end");
+    return terms;
+  }
+
+ private:
+  /// The text from the next token on.
+  std::string_view rest() {
+    at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
+    return text_.substr(at_);
+  }
+
+  bool accept(std::string_view token) {
+    if (!rest().starts_with(token)) return false;
+    at_ += token.size();
+    return true;
+  }
+
+  void expect(std::string_view token, const char* expected) {
+    if (!accept(token)) unexpected(expected);
+  }
+
+  [[noreturn]] void unexpected(const std::string& expected) {
+    const std::string_view next = rest();
+    std::string found =
+        "\"" + std::string(next.substr(0, std::clamp<std::size_t>(identifier_length(next), 1, 40))) + "\"";
+    if (next.empty()) {
+      found = "the end";
+    } else if (next[0] < '!' || next[0] > '~') {
+      found = "a character that is not printable ASCII";
+    }
+    reject("expected " + expected + ", but found " + found, at_);
+  }
+
+  std::string identifier() {
+    const std::string_view next = rest();
+    at_ += identifier_length(next);
+    return std::string(next.substr(0, identifier_length(next)));
+  }
+
+  std::optional<std::string> defined_name() {
+    rest();
+    const std::size_t start = at_;
+    std::string name = identifier();
+    if (name.empty() || !accept("=")) {
+      at_ = start;
+      return std::nullopt;
+    }
+    if (names_.contains(name)) reject("`" + name + "` already has a meaning; expected a new name", start);
+    return name;
+  }
+
+  std::vector<Term> list() {
+    std::vector<Term> terms{term()};
+    while (accept(",")) terms.push_back(term());
+    return terms;
+  }
+
+  /// Takes in operators for as long as they bind more tightly than `outer`.
+  Term term(int outer = 0) {
+    if (++nesting_ > kDeepestNesting)
+      reject("terms may nest only " + std::to_string(kDeepestNesting) + " deep", at_);
+    Term left = operand();
+    for (;;) {
+      const std::string_view next = rest();
+      const auto* found = std::find_if(std::begin(kOperators), std::end(kOperators),
+                                       [&](auto& op) { return next.starts_with(op.symbol); });
+      if (found == std::end(kOperators) || found->binding <= outer) break;
+      const std::size_t position = at_;
+      at_ += found->symbol.size();
+      left = make_call(found->kernel, {left, term(std::min(found->binding, kSignBinding))}, position);
+    }
+    --nesting_;
+    return left;
+  }
+
+  Term operand() {
+    const std::string_view next = rest();
+    const std::size_t start = at_;
+    if (accept("+")) return term(kSignBinding);
+    if (accept("-")) return make_call("multiply", {term(kSignBinding), -1}, start);
+    if (accept("(")) {
+      Term inner = term();
+      expect(")", "an operator or \")\"");
+      return inner;
+    }
+    if (next.find_first_of("0123456789.") == 0) return number(next);
+    const std::string name = identifier();
+    if (name.empty()) unexpected("a number, a name or \"(\"");
+    if (!accept("(")) return named(name, start);
+    std::vector<Term> arguments = list();
+    expect(")", "an operator, \",\" or \")\"");
+    return make_call(name, std::move(arguments), start);
+  }
+
+  Term number(std::string_view next) {
+    const bool hex = next.starts_with("0x") || next.starts_with("0X");
+    const char* const last = next.data() + next.size();
+    double real = 0;
+    u64 whole = 0;
+    const auto as_whole = std::from_chars(next.data() + (hex ? 2 : 0), last, whole, hex ? 16 : 10);
+    const auto as_real = hex ? as_whole : std::from_chars(next.data(), last, real);
+    if (as_real.ec != std::errc{})
+      reject(hex ? "expected a hexadecimal number below 2^64" : "expected a number that a double can hold",
+             at_);
+    const long double value =
+        as_whole.ec == std::errc{} && as_whole.ptr == as_real.ptr ? static_cast<long double>(whole) : real;
+    const std::size_t start = at_;
+    at_ += static_cast<std::size_t>(as_real.ptr - next.data());
+    if (text_.substr(at_, identifier_length(text_.substr(at_))) != "j")
+      return make_term({.kind = Syntax::Kind::number, .value = value, .position = start});
+    ++at_;
+    return make_term({.kind = Syntax::Kind::complex_number, .value = {0, value}, .position = start});
+  }
+
+  Term named(const std::string& name, std::size_t position) {
+    if (const auto found = names_.find(name); found != names_.end()) return found->second;
+    if (name == "pi") return std::numbers::pi;
+    std::string known;
+    for (const auto& entry : names_) known += known.size() < 200 ? entry.first + ", " : "";
+    reject("`" + name + "` is unknown; expected one of " + known + "pi", position);
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  std::size_t nesting_ = 0;
+  std::map<std::string, Term> names_;
+};
+
+}  // namespace
+
+std::vector<Term> parse(std::string_view text, const std::vector<Term>& variables) {
+  return Parser(text, variables).results();
+}
+
+}  // namespace argand

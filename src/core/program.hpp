@@ -1,0 +1,67 @@
+// The typed graph of an expression, as a list of kernel calls. The CPU runs it in blocks, and a device as one
+// generated kernel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/syntax.hpp"
+
+namespace argand {
+
+/// Room for any scalar, a reduction's result included.
+struct alignas(8) Cell {
+  std::array<std::byte, sizeof(SignalStats)> bytes;
+};
+
+/// The number as a scalar of that type, unless it is complex for a real type or unfit for an integer one.
+std::optional<Cell> to_cell(Literal number, const ElementType& type);
+
+/// Scalars are worked out once, before the pass over the arrays or from its reductions.
+enum class Stage { before, pass, after };
+
+using NodeId = std::size_t;
+
+struct Node {
+  enum class Kind { input, parameter, constant, computed };
+
+  Kind kind;
+  ElementType type;
+  bool is_array;
+  std::string name{};  ///< A variable's name, or a constant's text.
+  Cell constant{};
+};
+
+struct Step {
+  const Kernel* kernel;
+  Stage stage;
+  /// A node for each operand, outputs too, and two for a split one. A scalar may stand for an input array.
+  std::vector<NodeId> operands;
+  NodeId result = 0;  ///< A reduction's result, or a map's first output.
+
+  /// Calls `visit(operand, node)` in order.
+  void for_each_operand(auto visit) const {
+    auto node = operands.begin();
+    for (const Operand& operand : kernel->operands) {
+      visit(operand, *node++);
+      if (operand.split) visit(operand, *node++);
+    }
+  }
+};
+
+struct Program {
+  std::vector<Node> nodes;  ///< The variables come first.
+  std::vector<Step> steps;  ///< Each follows those that it needs.
+  std::vector<NodeId> results;
+  std::size_t variables = 0;
+
+  [[nodiscard]] std::string describe() const;
+};
+
+/// Checks types, shares repeated terms and fuses kernels. `variables` need only list those that may go unused.
+Program compile(const std::vector<Term>& results, const std::vector<Term>& variables);
+
+}  // namespace argand
