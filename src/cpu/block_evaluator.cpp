@@ -11,7 +11,7 @@
 namespace argand::cpu {
 namespace {
 
-constexpr std::size_t kBlock = 256;
+constexpr std::size_t kBlock = 512;
 constexpr std::size_t kLine = 64;
 /// Shorter inputs may well be in a cache already.
 constexpr std::size_t kLeastToPrefetch = 4 * kRunLength;
@@ -95,8 +95,9 @@ class BlockEvaluator::Frame {
     for (const Use& use : plan.uses_) {
       void*& pointer = use.imaginary ? arguments_[use.argument].imaginary : arguments_[use.argument].data;
       pointer = address_of(use.home, 0);
-      if (pointer != address_of(use.home, 1))
-        moving_.push_back({&pointer, static_cast<std::byte*>(pointer), use.home.element_bytes});
+      if (use.home.kind == Home::Kind::output ||
+          (use.home.kind == Home::Kind::input && pointer == pass.nodes[use.home.index]))
+        moving_.emplace_back(&pointer, static_cast<std::byte*>(pointer), use.home.element_bytes);
     }
     for (const auto& [from, to] : plan.repeats_) {
       std::byte* const block = address_of(to, 0);
@@ -115,7 +116,7 @@ class BlockEvaluator::Frame {
         std::memcpy(block, element(pass_.nodes, input, first), count * input.element_bytes);
       for (const Moving& moving : moving_) *moving.pointer = moving.start + first * moving.element_bytes;
       for (std::size_t k = 0; k < plan_.calls_.size(); ++k) {
-        if (pass_.n >= kLeastToPrefetch && first + 3 * kBlock <= pass_.n) prefetch(first + 2 * kBlock, k);
+        if (k > 0 && pass_.n >= kLeastToPrefetch && first + 2 * kBlock <= pass_.n) prefetch(first + kBlock, k);
         const Call& call = plan_.calls_[k];
         call.run(table_, count, &arguments_[call.first_argument], totals + call.total);
       }
@@ -126,6 +127,7 @@ class BlockEvaluator::Frame {
 
  private:
   struct Moving {
+    Moving(void** at, std::byte* first, std::size_t bytes) : pointer(at), start(first), element_bytes(bytes) {}
     void** pointer;
     std::byte* start;
     std::size_t element_bytes;
@@ -139,21 +141,24 @@ class BlockEvaluator::Frame {
     return static_cast<std::byte*>(arrays[home.index]) + i * home.element_bytes;
   }
 
-  [[nodiscard]] std::byte* address_of(const Home& home, std::size_t first) const {
+  [[nodiscard, gnu::always_inline]] std::byte* address_of(const Home& home, std::size_t first) const {
     if (home.kind == Home::Kind::scratch) return scratch_ + home.index;
     if (home.kind == Home::Kind::output) return element(pass_.outputs, home, first);
     if (home.kind == Home::Kind::scalar) return element(pass_.nodes, home, 0);
-    const auto saved =
-        std::find_if(saved_.begin(), saved_.end(), [&](const Saved& s) { return s.input.index == home.index; });
-    return saved != saved_.end() ? saved->block : element(pass_.nodes, home, first);
+    for (const Saved& saved : saved_) {
+      if (saved.input.index == home.index) return saved.block;
+    }
+    return element(pass_.nodes, home, first);
   }
 
-  /// Each step asks for its share of a later block, which keeps the memory busy while the steps compute.
+  /// Keeps the memory busy while a step computes. Asking for more lines at once would only make it wait for
+  /// them.
   void prefetch(std::size_t first, std::size_t step) const {
+    constexpr std::size_t kBytesEachStep = 12 * kLine;
     for (const Home& input : plan_.inputs_) {
       const std::byte* const block = element(pass_.nodes, input, first);
-      const std::size_t share = kBlock * input.element_bytes / plan_.calls_.size();
-      for (std::size_t byte = step * share; byte < (step + 1) * share; byte += kLine)
+      const std::size_t end = std::min(step * kBytesEachStep, kBlock * input.element_bytes);
+      for (std::size_t byte = (step - 1) * kBytesEachStep; byte < end; byte += kLine)
         __builtin_prefetch(block + byte);
     }
   }

@@ -11,7 +11,7 @@
 namespace argand {
 namespace {
 
-/// Enough for a dozen live blocks, so that a usual run allocates nothing.
+/// Enough for seven live blocks of cf32, so that a usual run allocates nothing.
 constexpr std::size_t kStackBytes = 32768;
 
 template <class Fault = ArgumentError>
@@ -19,20 +19,39 @@ template <class Fault = ArgumentError>
   throw Fault("argand::Expression::run: " + reason);
 }
 
+/// What each run would otherwise search the program for.
+struct Outline {
+  explicit Outline(const Program& program) {
+    for (const Step& step : program.steps) {
+      if (step.stage != Stage::pass) (step.stage == Stage::before ? before : after).push_back(&step);
+      if (step.stage == Stage::pass && step.kernel->domain == Domain::ordered_limits) limited.push_back(&step);
+      if (step.kernel->form != Form::map) reductions.push_back(&step);
+    }
+    for (const NodeId id : program.results)
+      (program.nodes[id].is_array ? array_results : scalar_results).push_back(id);
+    for (NodeId id = program.variables; id < program.nodes.size(); ++id) {
+      if (!program.nodes[id].is_array) scalars.push_back(id);
+    }
+  }
+
+  std::vector<const Step*> before, after, limited, reductions;
+  std::vector<NodeId> array_results, scalar_results, scalars;
+};
+
 /// The state of one call, from its arguments to its results.
 class Run {
  public:
-  Run(const Program& program, std::pmr::memory_resource& memory)
+  Run(const Program& program, const Outline& outline, std::pmr::memory_resource& memory)
       : program_(program),
+        outline_(outline),
         memory_(memory),
         nodes_(program.nodes.size(), &memory),
         arrays_(&memory),
         outputs_(&memory) {
     arrays_.reserve(program.variables + program.results.size());
-    for (NodeId id = program.variables; id < nodes_.size(); ++id) {
+    for (const NodeId id : outline.scalars) {
       const Node& node = program.nodes[id];
-      if (!node.is_array)
-        nodes_[id] = node.kind == Node::Kind::constant ? const_cast<Cell*>(&node.constant) : new_cell();
+      nodes_[id] = node.kind == Node::Kind::constant ? const_cast<Cell*>(&node.constant) : new_cell();
     }
   }
 
@@ -62,15 +81,12 @@ class Run {
   }
 
   void bind(std::span<const Destination> outputs) {
-    const auto wanted =
-        static_cast<std::size_t>(std::count_if(program_.results.begin(), program_.results.end(),
-                                               [&](NodeId id) { return program_.nodes[id].is_array; }));
+    const std::size_t wanted = outline_.array_results.size();
     if (outputs.size() != wanted)
       refuse("the expression needs " + std::to_string(wanted) + " output arrays, but is given " +
              std::to_string(outputs.size()));
     outputs_.reserve(wanted);
-    for (const NodeId id : program_.results) {
-      if (!program_.nodes[id].is_array) continue;
+    for (const NodeId id : outline_.array_results) {
       const Destination& given = outputs[outputs_.size()];
       const Array array{program_.nodes[id], true, given.data, given.size, outputs_.size()};
       if (given.type != array.node.type.name)
@@ -82,23 +98,21 @@ class Run {
   }
 
   void compute(const cpu::BlockEvaluator& evaluator, Execution how) {
-    compute_scalars(Stage::before);
-    std::size_t reductions = 0;
-    for (const Step& step : program_.steps) {
-      if (step.stage == Stage::pass) check_limits_of(step);
-      if (n_ == 0 && !accepts_empty(step.kernel->form))
-        refuse<SizeError>("the arrays are empty, so `" + std::string(step.kernel->name) + "` has no result");
-      reductions += step.kernel->form == Form::map ? 0 : 1;
+    compute_scalars(outline_.before);
+    for (const Step* step : outline_.limited) check_limits_of(*step);
+    std::pmr::vector<Partial> totals(&memory_);
+    totals.reserve(outline_.reductions.size());
+    for (const Step* step : outline_.reductions) {
+      if (n_ == 0 && !accepts_empty(step->kernel->form))
+        refuse<SizeError>("the arrays are empty, so `" + std::string(step->kernel->name) + "` has no result");
+      totals.emplace_back(std::monostate{});
     }
-    std::pmr::vector<Partial> totals(reductions, &memory_);
     evaluator.run({n_, nodes_, outputs_, totals}, how, memory_);
     auto total = totals.begin();
-    for (const Step& step : program_.steps) {
-      if (step.kernel->form != Form::map)
-        finish(*step.kernel, *total++,
-               nodes_[step.operands[std::min<std::size_t>(1, step.operands.size() - 1)]], nodes_[step.result]);
-    }
-    compute_scalars(Stage::after);
+    for (const Step* step : outline_.reductions)
+      finish(*step->kernel, *total++, step->operands.size() > 1 ? nodes_[step->operands[1]] : nullptr,
+             nodes_[step->result]);
+    compute_scalars(outline_.after);
   }
 
   [[nodiscard]] const void* value_of(NodeId id) const { return nodes_[id]; }
@@ -145,9 +159,9 @@ class Run {
     check_limits({step.kernel->name.data(), ""}, nullptr, limit(1), limit(2), nullptr);
   }
 
-  void compute_scalars(Stage stage) const {
-    for (const Step& step : program_.steps) {
-      if (step.stage != stage) continue;
+  void compute_scalars(const std::vector<const Step*>& steps) const {
+    for (const Step* next : steps) {
+      const Step& step = *next;
       check_limits_of(step);
       std::array<Argument, kMostOperands> arguments;
       step.for_each_operand([&](const Operand& operand, NodeId id) {
@@ -159,6 +173,7 @@ class Run {
   }
 
   const Program& program_;
+  const Outline& outline_;
   std::pmr::memory_resource& memory_;
   std::size_t n_ = 0;
   std::pmr::vector<void*> nodes_;
@@ -178,8 +193,9 @@ Program compile_text(std::string_view text, const std::vector<Term>& variables) 
 }  // namespace
 
 struct Expression::Compiled {
-  explicit Compiled(Program checked) : program(std::move(checked)), evaluator(program) {}
+  explicit Compiled(Program checked) : program(std::move(checked)), outline(program), evaluator(program) {}
   Program program;
+  Outline outline;
   cpu::BlockEvaluator evaluator;
 };
 
@@ -194,14 +210,13 @@ Scalars Expression::run_with(std::span<const Binding> variables, std::span<const
   alignas(64) std::byte stack[kStackBytes];
   std::pmr::monotonic_buffer_resource memory(stack, sizeof stack);
   const Program& program = compiled_->program;
-  Run run(program, memory);
+  Run run(program, compiled_->outline, memory);
   run.bind(variables);
   run.bind(outputs);
   run.compute(compiled_->evaluator, how);
 
   Scalars scalars;
-  for (const NodeId id : program.results) {
-    if (program.nodes[id].is_array) continue;
+  for (const NodeId id : compiled_->outline.scalar_results) {
     Scalars::Cell& cell = scalars.cells_[scalars.size_++];
     cell.type = program.nodes[id].type.name.data();
     std::memcpy(cell.bytes, run.value_of(id), sizeof cell.bytes);

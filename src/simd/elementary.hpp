@@ -265,24 +265,38 @@ HWY_INLINE Floats pow(const Floats& x, const Floats& y) {
   return any(special) ? with_scalar(ARGAND_FORMULA(pow), special, result, x, y) : result;
 }
 
-HWY_INLINE Floats power_db(const Planar<Floats>& x) {
-  const Floats across = magnitude(x.re);
-  const Floats up = magnitude(x.im);
-  const Floats large = greater(up, across);
-  const Floats small = lesser(across, up);
+/// From the parts of a power's logarithm. `s` comes times 8, so that it keeps its digits when it is subnormal.
+HWY_INLINE Floats decibels(const Floats& exponent, const Floats& s) {
+  constexpr double kSlope = 2.5 * std::numbers::log10e;
+  const Floats series = polynomial(s * s, float{kSlope - 1}, float{kSlope * 0.33333388 / 0x1p6},
+                                   float{kSlope * 0.19988792 / 0x1p12}, float{kSlope * 0.14935415 / 0x1p18});
+  return mul_add(exponent, 10 * 0x1.344p-2F, mul_add(s, series, mul_add(exponent, 4.605039e-05F, s)));
+}
+
+HWY_INLINE Floats careful_power_db(const Floats& large, const Floats& small) {
   const LogParts wide = log_parts(widened(large) * widened(large), widened(small) * widened(small));
-  constexpr float kScale = 20 * std::numbers::log10e_v<float>;
-  constexpr float kSquare = kScale * kScale;
-  // Scaled while it is a double, since it may be subnormal as a float.
-  const Floats s = narrowed(wide.s * (20 * std::numbers::log10e));
-  const Floats exponent = narrowed(wide.exponent);
-  const Floats series = polynomial(s * s, 0.33333388F / kSquare, 0.19988792F / kSquare / kSquare,
-                                   0.14935415F / kSquare / kSquare / kSquare);
-  const Floats fraction = mul_add(s * s * s, series, mul_add(exponent, 4.605039e-05F, s));
-  const Floats result = mul_add(exponent, 10 * 0x1.344p-2F, fraction);
-  if (HWY_LIKELY(!any(is_nan(result)))) return result;
-  return select((across == kInfinity) | (up == kInfinity), kInfinity,
-                select(across + up == 0, -kInfinity, result));
+
+  const Floats result = decibels(narrowed(wide.exponent), narrowed(wide.s * 8));
+  return select((large == kInfinity) | (small == kInfinity), kInfinity,
+                select(large + small == 0, -kInfinity, result));
+}
+
+/// Near 0 dB the result's digits lie in what a float power rounds off, so that is kept too.
+HWY_INLINE Floats power_db(const Planar<Floats>& x) {
+  const Floats large = greater(magnitude(x.im), magnitude(x.re));
+  const Floats small = lesser(magnitude(x.re), magnitude(x.im));
+  if constexpr (!kFuses) return careful_power_db(large, small);
+  const Floats square = large * large;
+  const Floats power = mul_add(small, small, square);
+  const Floats lost = mul_add(small, small, square - power) - neg_mul_add(large, large, square);
+  const Floats unit = (power * std::numbers::sqrt2_v<float>)&kInfinity;
+  const Floats exponent = mul_add(to_floats(bits_of(unit)), 0x1p-23F, -127);
+  const Floats s = ((power - unit) + lost) / (power + unit);
+  const Floats result = decibels(exponent, s * 8);
+  // Closer to 0 dB, even that is too little.
+  if (HWY_LIKELY(!any_outside(magnitude(result), 0x1p-16F, 300))) return result;
+  const Flags unusual = (magnitude(result) < 0x1p-16F) | (magnitude(result) > 300) | is_nan(result);
+  return select(unusual, careful_power_db(large, small), result);
 }
 
 /// With x = n ln(2) / 2 + r, e^2x is `2^n * (r coth r + r) / (r coth r - r)`, so one quotient does.

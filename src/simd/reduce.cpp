@@ -136,7 +136,7 @@ HWY_API Moments variance(std::size_t n, SplitPointer<const T> x) {
 
 /// Finds the block that holds the extreme or the first NaN, and only then its place in that block.
 template <Direction direction, class T>
-HWY_NOINLINE Extreme<direction> find_extreme(std::size_t n, const T* x) {
+HWY_NOINLINE Extreme<direction> find_extreme(std::size_t n, const T* x, bool wants_index) {
   using V = Vec<T>;
   constexpr bool kGreatest = direction == Direction::greatest;
   constexpr std::size_t kBlock = 16 * kLanes<T>;
@@ -175,6 +175,8 @@ HWY_NOINLINE Extreme<direction> find_extreme(std::size_t n, const T* x) {
     record = kGreatest ? hn::MaxOfLanes(d, best) : hn::MinOfLanes(d, best);
   }
 
+  // A zero's sign depends on which one came first.
+  if (!wants_index && hn::GetLane(record) != 0) return {n, 0, hn::GetLane(record)};
   for (std::size_t i = record_block;; i += kLanes<T>) {
     const V v = padded(i);
     const auto lane = hn::FindFirstTrue(d, hn::Or(v == record, hn::IsNaN(v)));
@@ -184,10 +186,10 @@ HWY_NOINLINE Extreme<direction> find_extreme(std::size_t n, const T* x) {
   }
 }
 
-HWY_API auto min(std::size_t n, auto x) { return find_extreme<Direction::least>(n, x); }
-HWY_API auto max(std::size_t n, auto x) { return find_extreme<Direction::greatest>(n, x); }
-HWY_API auto argmin(std::size_t n, auto x) { return min(n, x); }
-HWY_API auto argmax(std::size_t n, auto x) { return max(n, x); }
+HWY_API auto min(std::size_t n, auto x) { return find_extreme<Direction::least>(n, x, false); }
+HWY_API auto max(std::size_t n, auto x) { return find_extreme<Direction::greatest>(n, x, false); }
+HWY_API auto argmin(std::size_t n, auto x) { return find_extreme<Direction::least>(n, x, true); }
+HWY_API auto argmax(std::size_t n, auto x) { return find_extreme<Direction::greatest>(n, x, true); }
 
 }  // namespace kernels
 
