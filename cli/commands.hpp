@@ -19,7 +19,7 @@ inline constexpr int kInterrupted = 130;
 struct StatsOptions {
   std::vector<std::string> files;
   io::Options recording;
-  unsigned threads = 0;
+  Execution how{.threads = 0};
   bool json = false;
   bool ccdf = false;
   std::optional<std::string> plot;
@@ -34,7 +34,7 @@ struct CorrelateOptions {
   std::size_t block_times = 1;
   std::optional<std::uint64_t> samples;
   std::optional<std::uint64_t> integrate;
-  unsigned threads = 0;
+  Execution how{.threads = 0};
   bool json = false;
   std::optional<std::string> output;
   std::optional<std::string> plot;
@@ -55,12 +55,12 @@ Selection select_kernels(const std::vector<std::string>& words);
 enum class Listing { text, json, markdown };
 int kernels(const std::vector<std::string>& words, Listing listing);
 
-int selftest(const std::vector<std::string>& words, bool json);
+int selftest(const std::vector<std::string>& words, const Device* device, bool json);
 
 struct BenchOptions {
   std::vector<std::string> words;
-  std::size_t samples = 4096;
-  unsigned threads = 1;
+  std::optional<std::size_t> samples;
+  Execution how;
   bool json = false;
 };
 int bench(const BenchOptions& options);

@@ -103,7 +103,7 @@ void correlate_all(const CorrelateOptions& options, Receivers& receivers, Output
     for (std::size_t first = 0; first < stretch.layout.times;) {
       const Stretch part = stretch.part(
           first, std::min<std::uint64_t>(stretch.layout.times - first, integration - correlator.times()));
-      correlator.add(std::get<std::span<const Sample>>(part.samples), part.layout, {options.threads});
+      correlator.add(std::get<std::span<const Sample>>(part.samples), part.layout, options.how);
       first += part.layout.times;
       if (correlator.times() == integration) hand_over();
     }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdio>
 
-#include "argand/execution.hpp"
+#include "argand/device.hpp"
 #include "commands.hpp"
 #include "terminal.hpp"
 
@@ -86,7 +86,7 @@ CLI::App& add_correlate(CLI::App& app, CorrelateOptions& options) {
                             "Read no more than N samples of each input");
   add_number<std::uint64_t>(command, "--integrate", options.integrate, 1, kLongest,
                             "Give one matrix for each N samples");
-  add_threads(command, options.threads);
+  add_threads(command, options.how.threads);
   add_output(command, "-o,--output", ".npy", options.output, "Write the complex128 matrices");
   add_output(command, "--plot", ".svg", options.plot, "Draw magnitude and phase");
   command.get_option("--block-header")->needs("--block");
@@ -110,7 +110,7 @@ int run(int argc, char** argv) {
       .add_option("FILE", stats_options.files, "Raw, SigMF, WAV or .npy recordings; - is standard input")
       ->required();
   add_recording_options(stats_command, stats_options.recording, "128 for 8 bits, 32768 for 16, 1 for floats");
-  add_threads(stats_command, stats_options.threads);
+  add_threads(stats_command, stats_options.how.threads);
   stats_command.add_flag("--ccdf", stats_options.ccdf,
                          "Add the power levels exceeded 10%, 1%, 0.1% and 0.01% of the time");
   add_output(stats_command, "--plot", ".svg", stats_options.plot, "Draw the CCDF and power over time");
@@ -118,22 +118,37 @@ int run(int argc, char** argv) {
   CorrelateOptions correlate_options;
   CLI::App& correlate_command = add_correlate(app, correlate_options);
 
-  CLI::App& info_command = *app.add_subcommand("info", "Show the CPU and the instruction set in use");
+  CLI::App& info_command =
+      *app.add_subcommand("info", "Show the CPU, the instruction set in use, and the devices");
 
   CLI::App& kernels_command = *app.add_subcommand("kernels", "List the kernels with their formulas");
   kernels_command.add_option("WORD", words, words_help);
 
   CLI::App& selftest_command =
-      *app.add_subcommand("selftest", "Check every kernel on every target that this CPU has");
+      *app.add_subcommand("selftest", "Check every kernel on every target that this CPU has, or on a device");
   selftest_command.add_option("WORD", words, words_help);
 
   BenchOptions bench_options;
   CLI::App& bench_command = *app.add_subcommand("bench", "Time the kernels on this machine");
   bench_command.add_option("WORD", bench_options.words, words_help);
   add_number<std::size_t>(bench_command, "--samples", bench_options.samples, 1, 1 << 26,
-                          "Elements in each call [4096]");
-  add_threads(bench_command, bench_options.threads);
+                          "Elements in each call [4096; 2^24 on a device]");
+  add_threads(bench_command, bench_options.how.threads);
 
+  std::string device_name = "cpu";
+  DeviceOptions device_options;
+  for (CLI::App* command : {&stats_command, &correlate_command, &selftest_command, &bench_command}) {
+    CLI::Option* const option =
+        command
+            ->add_option("--device", device_name,
+                         "Run on cuda, opencl, cuda:1 and so on; `argand info` lists them [cpu]")
+            ->type_name("NAME");
+    if (command == &stats_command) continue;
+    command
+        ->add_flag("--tensor-cores", device_options.tensor_cores,
+                   "Correlate 8-bit and 4-bit samples on them (untested on hardware)")
+        ->needs(option);
+  }
   for (CLI::App* command : app.get_subcommands({}))
     command->add_flag("--json", json, "Print JSON, one object on each line");
   kernels_command.add_flag("--markdown", markdown, "Print the reference page")->excludes("--json");
@@ -147,6 +162,10 @@ int run(int argc, char** argv) {
   }
 
   active_target();  // A bad ARGAND_TARGET is no file's fault, so it is reported first.
+  const std::optional<Device> opened =
+      device_name == "cpu" ? std::nullopt : std::optional(Device(device_name, device_options));
+  const Device* const device = opened ? &*opened : nullptr;
+  stats_options.how.device = correlate_options.how.device = bench_options.how.device = device;
   correlate_options.channel_axis = correlate_command.count("--channels") > 0;
   stats_options.json = correlate_options.json = bench_options.json = json;
   if (stats_command.parsed()) return stats(stats_options);
@@ -154,7 +173,7 @@ int run(int argc, char** argv) {
   if (info_command.parsed()) return info(json);
   if (kernels_command.parsed())
     return kernels(words, json ? Listing::json : markdown ? Listing::markdown : Listing::text);
-  if (selftest_command.parsed()) return selftest(words, json);
+  if (selftest_command.parsed()) return selftest(words, device, json);
   if (bench_command.parsed()) return bench(bench_options);
   fmt::print(stderr, "{}", app.help());
   return kMisused;

@@ -28,8 +28,9 @@ class Pipeline {
   using Accumulators = std::vector<SignalAccumulator<Sample>>;
 
  public:
-  Pipeline(const std::string& name, io::Recording& recording, bool with_profiles)
-      : recording_(recording),
+  Pipeline(const std::string& name, io::Recording& recording, bool with_profiles, const Device* device)
+      : device_(device),
+        recording_(recording),
         description_(recording.description()),
         result_{name, description_},
         totals_(fresh_accumulators()),
@@ -58,6 +59,8 @@ class Pipeline {
  private:
   [[nodiscard]] std::size_t block_frames() const {
     const std::size_t frame = description_.frame_bytes();
+    if (device_ != nullptr)
+      return std::max<std::size_t>(1, kLargestBlockBytes / std::max(frame, sizeof(Sample)));
     // A call on few samples is mostly overhead, so many inputs get larger blocks.
     return std::clamp<std::size_t>(kBlockBytes / std::max(frame, sizeof(Sample)),
                                    std::min<std::size_t>(1024, kLargestBlockBytes / frame), kBlockBytes);
@@ -106,7 +109,7 @@ class Pipeline {
       Accumulators parts = fresh_accumulators();
       for (std::size_t input = 0; input < parts.size(); ++input) {
         const auto samples = io::samples_of<Part>(block, input, description_.format.complex, scratch);
-        parts[input].add(samples);
+        parts[input].add(samples, {.device = device_});
         if (!profiles.empty()) add_to_profile(profiles[input], block.first_frame, samples);
       }
       if (!hand_in(block.sequence, std::move(parts))) return;
@@ -149,6 +152,7 @@ class Pipeline {
     return !failure_;
   }
 
+  const Device* device_;
   io::Recording& recording_;
   const io::Description& description_;
 
@@ -164,9 +168,9 @@ class Pipeline {
 
 }  // namespace
 
-Measured measure(const std::string& name, io::Recording& recording, unsigned threads, bool with_profiles) {
+Measured measure(const std::string& name, io::Recording& recording, Execution how, bool with_profiles) {
   return io::with_part_type(recording.description().format, [&]<class Part>(Part /*type*/) {
-    return Pipeline<Part>(name, recording, with_profiles).run(threads);
+    return Pipeline<Part>(name, recording, with_profiles, how.device).run(how.threads);
   });
 }
 

@@ -20,8 +20,8 @@ struct Measured {
   bool interrupted = false;
 };
 
-/// The statistics don't depend on `threads`.
+/// The statistics don't depend on the number of threads.
 /// @throws io::ReadError if the recording fails, or has no whole sample.
-Measured measure(const std::string& name, io::Recording& recording, unsigned threads, bool with_profiles);
+Measured measure(const std::string& name, io::Recording& recording, Execution how, bool with_profiles);
 
 }  // namespace argand::cli

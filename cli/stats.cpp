@@ -65,7 +65,7 @@ class StatsRun {
       io::fail("it has {} inputs, and --ccdf takes up to {}", inputs, kMostCcdfInputs);
     const bool plot = options_.plot && plotted_inputs_ + inputs <= kMostPlottedInputs;
 
-    Measured measured = measure(location.name, recording, options_.threads, options_.ccdf || plot);
+    Measured measured = measure(location.name, recording, options_.how, options_.ccdf || plot);
     measured.interrupted = is_interrupted();
     const io::Warnings warnings = warnings_about(measured, recording);
     if (!options_.json && std::exchange(printed_, true)) fmt::print("\n");

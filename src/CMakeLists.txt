@@ -5,13 +5,21 @@ if(NOT ARGAND_HIGHWAY_INCLUDE_DIR)
   message(FATAL_ERROR "Argand needs Highway's headers, 1.0.3 or newer. On Debian: apt-get install libhwy-dev")
 endif()
 
+find_path(ARGAND_OPENCL_INCLUDE_DIR CL/cl.h DOC "The directory that holds CL/cl.h")
+if(NOT ARGAND_OPENCL_INCLUDE_DIR)
+  message(FATAL_ERROR "Argand needs the OpenCL headers, though no driver. On Debian: apt-get install opencl-c-headers")
+endif()
+
 argand_layer(core)
 argand_layer(reference USES core)
 argand_layer(simd USES reference)
 argand_layer(cpu USES simd)
+argand_layer(device USES core)
+argand_layer(cuda USES device)
+argand_layer(opencl USES device)
 argand_layer(conformance USES cpu)
 
-argand_code(argand_core OBJECT core core/catalogue.cpp core/checks.cpp core/compiler.cpp core/overloads.cpp core/parser.cpp
+argand_code(argand_core OBJECT core core/accelerator.cpp core/catalogue.cpp core/checks.cpp core/compiler.cpp core/overloads.cpp core/parser.cpp
   core/partials.cpp core/program.cpp core/syntax.cpp)
 argand_code(argand_reference OBJECT reference reference/table.cpp)
 argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/binary_field.cpp cpu/bit_stream.cpp cpu/crc.cpp
@@ -20,10 +28,22 @@ argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/binary_field.cpp cpu/b
   cpu/processor.cpp cpu/threads.cpp)
 target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}" ARGAND_VECTOR_BITS=${ARGAND_VECTOR_BITS})
 target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
-target_compile_options(argand_core PRIVATE ${ARGAND_QUICK_TO_COMPILE})
+
 argand_precompile(argand_core)
 argand_precompile(argand_cpu <core/table.hpp>)
-set(parts argand_core argand_reference argand_cpu)
+
+argand_code(argand_device OBJECT device device/context.cpp device/device.cpp device/driver.cpp device/generator.cpp
+  device/pass.cpp device/products.cpp)
+argand_embed(argand_device device_source.hpp argand::device::source device/source
+  arithmetic bits gather grids pass prelude tiles)
+argand_precompile(argand_device)
+argand_code(argand_cuda OBJECT cuda cuda/compiler.cpp cuda/driver.cpp)
+argand_code(argand_opencl OBJECT opencl opencl/driver.cpp)
+target_include_directories(argand_opencl SYSTEM PRIVATE ${ARGAND_OPENCL_INCLUDE_DIR})
+foreach(part argand_core argand_device argand_cuda argand_opencl)
+  target_compile_options(${part} PRIVATE ${ARGAND_QUICK_TO_COMPILE})
+endforeach()
+set(parts argand_core argand_reference argand_cpu argand_device argand_cuda argand_opencl)
 
 # Each family is compiled once for each target. There is no -march, which would leak wide instructions into
 # the inline functions that all targets share.
@@ -65,17 +85,17 @@ add_library(argand::argand ALIAS argand)
 target_compile_features(argand PUBLIC cxx_std_20)
 target_include_directories(argand PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(argand PRIVATE OpenMP::OpenMP_CXX Threads::Threads)
+target_link_libraries(argand PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The same code with its internals in reach, for the command, the tests and the benchmarks.
 add_library(argand_internal STATIC EXCLUDE_FROM_ALL ${objects})
-target_link_libraries(argand_internal PUBLIC argand_cpu_headers OpenMP::OpenMP_CXX Threads::Threads)
+target_link_libraries(argand_internal PUBLIC argand_cpu_headers OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 
 argand_code(argand_conformance STATIC conformance conformance/bit_checks.cpp conformance/guarded_memory.cpp
   conformance/harness.cpp conformance/inputs.cpp conformance/irregular.cpp
   conformance/judge.cpp conformance/numbers.cpp conformance/oracle.cpp conformance/product_checks.cpp
-  conformance/stream_checks.cpp)
+  conformance/device_checks.cpp conformance/stream_checks.cpp)
 target_link_libraries(argand_conformance PUBLIC argand_internal)
 target_compile_options(argand_conformance PRIVATE ${ARGAND_QUICK_TO_COMPILE})
 argand_precompile(argand_conformance <random>)

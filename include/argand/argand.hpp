@@ -15,6 +15,7 @@
 #include "argand/convert.hpp"
 #include "argand/correlate.hpp"
 #include "argand/crc.hpp"
+#include "argand/device.hpp"
 #include "argand/errors.hpp"
 #include "argand/execution.hpp"
 #include "argand/expression.hpp"

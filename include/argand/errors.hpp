@@ -46,5 +46,11 @@ class ExpressionError : public ArgumentError {
   std::size_t position_;
 };
 
+/// A device or its driver is missing, has run out of memory, or can't do what was asked.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace argand
 #pragma GCC visibility pop

@@ -1,5 +1,5 @@
 /// @file
-/// Where kernels run: the instruction set and the number of threads.
+/// Where kernels run: the instruction set, the number of threads, or a device.
 #pragma once
 
 #include <string_view>
@@ -8,11 +8,15 @@
 #pragma GCC visibility push(default)
 namespace argand {
 
+class Device;
+
 /// The optional last argument of every kernel: `argand::sum(x, {.threads = 4})`.
 struct Execution {
   /// The most threads to use; 0 means one for each core. A short call stays on the caller's thread, and the
   /// result never depends on this number.
   unsigned threads = 1;
+  /// Runs the kernel on this device instead of the CPU. A call on a `DeviceArray` needs no such word.
+  const Device* device = nullptr;
 };
 
 /// An instruction set that the kernels are compiled for.

@@ -28,7 +28,7 @@ namespace argand {
 /// copying it.
 struct Binding {
   template <class Array>
-  requires requires(const Array& array) { std::span(array); }
+  requires requires(const Array& array) { std::data(array) + std::size(array); }
   Binding(std::string_view variable, const Array& array)
       : Binding(variable, type_name<std::remove_cvref_t<decltype(*std::data(array))>>, std::data(array),
                 std::size(array)) {}

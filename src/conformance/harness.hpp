@@ -16,6 +16,10 @@ using Backend = std::function<void(const Kernel&, Execution, std::size_t n, cons
 
 Backend cpu_backend(Target target);
 
+/// Aligned arrays are passed from the host. Others are put on the device, as far out of line as their type
+/// allows and with the bytes around them.
+Backend device_backend(const Device& device);
+
 /// Describes the first failure, if there is one. A stray read or write faults on a guard page.
 std::optional<std::string> check(const Kernel& kernel, const Backend& backend);
 

@@ -4,6 +4,27 @@
 #include "cpu/dispatch.hpp"
 
 namespace argand::conformance {
+namespace {
+
+template <auto kCheck>
+void on_cpu() {
+  kCheck(nullptr);
+}
+template <auto kCheck>
+void on_device(const Device& device) {
+  kCheck(&device);
+}
+
+std::optional<std::string> failure_of(auto check) {
+  try {
+    check();
+  } catch (const Violation& violation) {
+    return violation.what();
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::span<const IrregularKernel> irregular_kernels() {
   static constexpr IrregularKernel kKernels[] = {
@@ -12,12 +33,14 @@ std::span<const IrregularKernel> irregular_kernels() {
       {"find_sync_word", "every i with popcount(stream[i, i + length) ^ word) <= max_errors", "bits.md",
        check_sync_search},
       {"BinaryField", "multiply, square, power, inverse, divide and multiply_accumulate in GF(2^m)", "bits.md",
-       check_binary_fields},
+       check_binary_fields, check_binary_fields_on},
       {"Crc", "message * x^width modulo the polynomial", "bits.md", check_crcs},
       {"correlate, Correlator", "R[c][i][j] = sum over t of x[c][t][i] * conj(x[c][t][j])", "correlator.md",
-       check_correlator},
+       on_cpu<check_correlator>, on_device<check_correlator>},
       {"matrix_multiply, matrix_vector, outer_product", "out = alpha * op(a) * op(b) + beta * out",
-       "correlator.md", check_matrix_products},
+       "correlator.md", on_cpu<check_matrix_products>, on_device<check_matrix_products>},
+      {"Expression", "any of the maps and reductions above, in one pass", "expressions.md",
+       on_cpu<check_expressions>, on_device<check_expressions>},
       {"Oscillator", "out[k] = x[k] * exp(j * (phase + 2 pi * k * frequency / sample_rate))", "signals.md",
        check_oscillator},
       {"FmDemodulator", "out[i] = gain * arg(x[i] * conj(x[i - 1]))", "signals.md", check_fm_demodulator},
@@ -28,12 +51,11 @@ std::span<const IrregularKernel> irregular_kernels() {
 
 std::optional<std::string> check(const IrregularKernel& kernel, Target target) {
   const cpu::ForcedTarget forced(target);
-  try {
-    kernel.check();
-  } catch (const Violation& violation) {
-    return violation.what();
-  }
-  return std::nullopt;
+  return failure_of(kernel.check);
+}
+
+std::optional<std::string> check(const IrregularKernel& kernel, const Device& device) {
+  return failure_of([&] { kernel.check_on(device); });
 }
 
 }  // namespace argand::conformance

@@ -61,7 +61,8 @@ SampleLayout layout_number(std::size_t kind, std::size_t channels, std::size_t t
 }
 
 template <class Sample>
-void check_correlation(const SampleLayout& layout, Content content, std::mt19937_64& random) {
+void check_correlation(const SampleLayout& layout, Content content, std::mt19937_64& random,
+                       const Device* device) {
   constexpr bool kFloats = std::is_same_v<Sample, cf32>;
   const std::size_t n = layout.inputs;
   const std::size_t count = layout.channels * layout.times * n;
@@ -90,16 +91,16 @@ void check_correlation(const SampleLayout& layout, Content content, std::mt19937
     sizes[k] = std::abs(cf64(values[k]));
   }
 
-  correlate(x, layout, out);
+  correlate(x, layout, out, MatrixForm::full, {.device = device});
   Correlator<Sample> streamed(n, layout.channels);
-  streamed.add(x, layout, {.threads = 3});
+  streamed.add(x, layout, {3, device});
   require(equal(streamed.result(), out), "a Correlator on threads gives other bits");
   if constexpr (kFloats) {
     std::vector<float> re(count);
     std::vector<float> im(count);
     deinterleave(x, {re, im});
     std::vector<cf64> triangles(streamed.triangles().size());
-    correlate({re, im}, layout, triangles, MatrixForm::lower_triangle);
+    correlate({re, im}, layout, triangles, MatrixForm::lower_triangle, {.device = device});
     require(equal(streamed.triangles(), triangles), "split samples give other bits");
   }
 
@@ -120,17 +121,19 @@ void check_correlation(const SampleLayout& layout, Content content, std::mt19937
 }
 
 template <class Sample>
-void check_correlations() {
+void check_correlations(const Device* device) {
   std::mt19937_64 random(1);
   for (std::size_t inputs = 1; inputs <= 41; ++inputs) {
-    check_correlation<Sample>(layout_number(inputs % 2, 2, 8 + inputs % 5, inputs), Content::noise, random);
-    check_correlation<Sample>(layout_number(2 + random() % 2, 2, inputs % 7, inputs), Content::noise, random);
+    check_correlation<Sample>(layout_number(inputs % 2, 2, 8 + inputs % 5, inputs), Content::noise, random,
+                              device);
+    check_correlation<Sample>(layout_number(2 + random() % 2, 2, inputs % 7, inputs), Content::noise, random,
+                              device);
   }
   for (const Content content : {Content::noise, Content::constant, Content::mixed_scales}) {
-    check_correlation<Sample>(layout_number(random() % 4, 2, kMostTimes + 67, 5), content, random);
-    check_correlation<Sample>(layout_number(random() % 4, 1, 771, 26), content, random);
+    check_correlation<Sample>(layout_number(random() % 4, 2, kMostTimes + 67, 5), content, random, device);
+    check_correlation<Sample>(layout_number(random() % 4, 1, 771, 26), content, random, device);
   }
-  check_correlation<Sample>(layout_number(0, 1, 203, 83), Content::noise, random);
+  check_correlation<Sample>(layout_number(0, 1, 203, 83), Content::noise, random, device);
 }
 
 struct Shape {
@@ -140,7 +143,7 @@ struct Shape {
 };
 
 /// Shapes with one column or an inner size of one go through the functions for vectors.
-void check_product(Shape shape, unsigned variant, std::mt19937_64& random) {
+void check_product(Shape shape, unsigned variant, std::mt19937_64& random, const Device* device) {
   const std::size_t rows = shape.rows;
   const std::size_t inner = shape.inner;
   const std::size_t columns = shape.columns;
@@ -163,11 +166,11 @@ void check_product(Shape shape, unsigned variant, std::mt19937_64& random) {
   const Matrices left{a, transposes(op_a) ? inner : rows, transposes(op_a) ? rows : inner, op_a};
   const Matrices right{b, transposes(op_b) ? columns : inner, transposes(op_b) ? inner : columns, op_b};
   if (inner == 1) {
-    outer_product({a, rows, op_a}, {b, columns, op_b}, out, blend, {.threads = 2});
+    outer_product({a, rows, op_a}, {b, columns, op_b}, out, blend, {2, device});
   } else if (columns == 1) {
-    matrix_vector(left, {b, inner, op_b}, out, blend, {.threads = 2});
+    matrix_vector(left, {b, inner, op_b}, out, blend, {2, device});
   } else {
-    matrix_multiply(left, right, out, blend, {.threads = 2});
+    matrix_multiply(left, right, out, blend, {2, device});
   }
 
   const auto element = [&](const Matrices& m, std::size_t item, std::size_t i, std::size_t j) {
@@ -194,26 +197,26 @@ void check_product(Shape shape, unsigned variant, std::mt19937_64& random) {
 
 }  // namespace
 
-void check_correlator() {
-  check_correlations<cf32>();
-  check_correlations<cs16>();
-  check_correlations<cs8>();
-  check_correlations<cu8>();
-  check_correlations<cs4>();
-  check_correlations<cu4>();
+void check_correlator(const Device* device) {
+  check_correlations<cf32>(device);
+  check_correlations<cs16>(device);
+  check_correlations<cs8>(device);
+  check_correlations<cu8>(device);
+  check_correlations<cs4>(device);
+  check_correlations<cu4>(device);
 }
 
-void check_matrix_products() {
+void check_matrix_products(const Device* device) {
   std::mt19937_64 random(1);
   for (unsigned variant = 0; variant < 16; ++variant) {
     for (std::size_t columns = 1; columns <= 19; ++columns)
-      check_product({1 + random() % 9, random() % 9, columns}, variant, random);
+      check_product({1 + random() % 9, random() % 9, columns}, variant, random, device);
     for (const Shape shape : {Shape{70, 1, 13}, {5, 70, 1}, {7, 70, 9}, {26, 67, 27}})
-      check_product(shape, variant, random);
+      check_product(shape, variant, random, device);
   }
   for (const Shape shape :
        {Shape{259, 66, 5}, {3, 66, 259}, {130, 64, 33}, {33, 200, 35}, {3, 7001, 2}, {2, 40'000, 1}}) {
-    check_product(shape, static_cast<unsigned>(random()), random);
+    check_product(shape, static_cast<unsigned>(random()), random, device);
   }
 }
 

@@ -12,17 +12,24 @@ namespace argand::conformance {
 /// Runs the work that many times, and returns the seconds that each took.
 using Timed = std::function<double(std::size_t repeats)>;
 
-template <class Work>
-Timed timed(Work work) {
-  return [work](std::size_t repeats) mutable {
+/// `wait` follows the last repeat, for work that is asynchronous.
+template <class Work, class Wait>
+Timed timed(Work work, Wait wait) {
+  return [work, wait](std::size_t repeats) mutable {
     const auto start = std::chrono::steady_clock::now();
     for (std::size_t i = 0; i < repeats; ++i) {
       work();
       asm volatile("" ::: "memory");
     }
+    wait();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
            static_cast<double>(repeats);
   };
+}
+
+template <class Work>
+Timed timed(Work work) {
+  return timed(work, [] {});
 }
 
 /// Seconds for one call, by contender and then by round. The order of the contenders rotates.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
@@ -101,7 +102,9 @@ Parameter unpack(Argument argument, std::size_t n) {
     using Half = decltype(Parameter::re);
     return {unpack<Half>({argument.data}, n), unpack<Half>({argument.imaginary}, n)};
   } else {
-    return *static_cast<const Parameter*>(argument.data);
+    Parameter value;
+    std::memcpy(static_cast<void*>(&value), argument.data, sizeof value);
+    return value;
   }
 }
 

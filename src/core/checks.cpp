@@ -30,6 +30,11 @@ void throw_overlap(const CallNames& call, ArrayId output, ArrayId other) {
                      "; an output must be a separate array, or exactly an input of the same type");
 }
 
+void throw_cpu_only(const char* function) {
+  throw DeviceError(std::string("argand::") + function +
+                    " is CPU-only: it takes no device, and no DeviceArray");
+}
+
 void throw_bad_value(const CallNames& call, const char* requirement) {
   throw ArgumentError(prefix(call) + requirement);
 }

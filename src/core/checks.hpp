@@ -7,6 +7,7 @@
 #include <span>
 #include <type_traits>
 
+#include "argand/errors.hpp"
 #include "argand/power.hpp"
 #include "core/catalogue.hpp"
 
@@ -31,6 +32,19 @@ struct ArrayId {
 [[noreturn]] void throw_empty(const CallNames& call);
 [[noreturn]] void throw_overlap(const CallNames& call, ArrayId output, ArrayId other);
 [[noreturn]] void throw_bad_value(const CallNames& call, const char* requirement);
+
+[[noreturn]] void throw_cpu_only(const char* function);
+
+/// Whether a span refers to a DeviceArray.
+inline bool is_device_address(const void* array) { return reinterpret_cast<std::intptr_t>(array) < 0; }
+
+[[gnu::always_inline]] inline bool wants_device(Execution how, const auto*... arrays) {
+  return __builtin_expect(how.device != nullptr || (reinterpret_cast<std::intptr_t>(arrays) | ...) < 0, 0);
+}
+
+[[gnu::always_inline]] inline void require_cpu(const char* function, Execution how, const auto*... arrays) {
+  if (wants_device(how, arrays...)) throw_cpu_only(function);
+}
 
 /// Calls `visit(id, span)` for every array among the arguments.
 template <class Visit, class... Arguments>

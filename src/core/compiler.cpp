@@ -1,5 +1,6 @@
 // From terms to a Program.
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -309,7 +310,9 @@ class Compiler {
   Program pruned() {
     std::vector<bool> needed(program_.nodes.size());
     for (const NodeId id : program_.results) needed[id] = true;
+    static std::atomic<u64> compiled_so_far = 0;
     Program program;
+    program.serial = ++compiled_so_far;
     for (auto step = program_.steps.rbegin(); step != program_.steps.rend(); ++step) {
       if (!needed[step->result]) continue;
       for (const NodeId id : step->operands) needed[id] = true;

@@ -57,6 +57,7 @@ struct Program {
   std::vector<Step> steps;  ///< Each follows those that it needs.
   std::vector<NodeId> results;
   std::size_t variables = 0;
+  u64 serial = 0;  ///< No two compiled programs have the same.
 
   [[nodiscard]] std::string describe() const;
 };

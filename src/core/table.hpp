@@ -28,4 +28,12 @@ struct Table {
   StreamEntries streams;
 };
 
+/// Where a row's kernel is in `catalogue()`.
+#define ARGAND_INDEX_OF(id) static_cast<std::size_t>(::argand::KernelId::id)
+enum class KernelId {
+#define ARGAND_KERNEL(id, ...) id,
+#include "core/catalogue/all.def"
+#undef ARGAND_KERNEL
+};
+
 }  // namespace argand

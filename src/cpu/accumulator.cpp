@@ -2,9 +2,11 @@
 
 #include "argand/errors.hpp"
 #include "argand/power.hpp"
+#include "core/accelerator.hpp"
 #include "core/checks.hpp"
 #include "cpu/dispatch.hpp"
 #include "cpu/execute.hpp"
+#include "cpu/invoke.hpp"
 
 namespace argand {
 namespace {
@@ -13,16 +15,16 @@ template <class Result>
 using FormOf = std::conditional_t<std::is_same_v<Result, PowerStats>, Power,
                                   std::conditional_t<std::is_same_v<Result, double>, MeanToPeak, Signal>>;
 
-/// The table entry that measures a Sample for a Result.
+/// The kernel that measures a Sample for a Result.
 template <class Sample, class Result>
-constexpr auto kEntry = nullptr;
-#define ARGAND_ENTRIES(T, ...)                                              \
-  template <>                                                               \
-  constexpr auto kEntry<T, PowerStats> = &Table::power_stats_power_##T;     \
-  template <>                                                               \
-  constexpr auto kEntry<T, double> = &Table::mean_to_peak_mean_to_peak_##T; \
-  template <>                                                               \
-  constexpr auto kEntry<T, SignalStats> = &Table::signal_stats_signal_##T;
+constexpr auto kKernel = nullptr;
+#define ARGAND_MEASURES(T, Result, id) \
+  template <>                          \
+  constexpr auto kKernel<T, Result> = std::pair(&Table::id, ARGAND_INDEX_OF(id));
+#define ARGAND_ENTRIES(T, ...)                              \
+  ARGAND_MEASURES(T, PowerStats, power_stats_power_##T)     \
+  ARGAND_MEASURES(T, double, mean_to_peak_mean_to_peak_##T) \
+  ARGAND_MEASURES(T, SignalStats, signal_stats_signal_##T)
 ARGAND_TYPES_received(ARGAND_ENTRIES, )
 
 }  // namespace
@@ -36,7 +38,13 @@ Accumulator<Sample, Result>::Accumulator(Scaling scaling, ClipLevels clip) : sca
 
 template <class Sample, class Result>
 void Accumulator<Sample, Result>::add(std::span<const Sample> x, Execution how) {
-  const auto entry = cpu::active_table().*kEntry<Sample, Result>;
+  if (wants_device(how, x.data()) && !x.empty()) {
+    const Argument arguments[] = {cpu::erased(x), {&scaling_}, {&clip_}};
+    return sums_.merge(
+        std::get<PowerSums>(accelerator_for(how, {x.data()})
+                                ->call(catalogue()[kKernel<Sample, Result>.second], x.size(), arguments)));
+  }
+  const auto entry = cpu::active_table().*kKernel<Sample, Result>.first;
   if constexpr (std::is_same_v<Result, SignalStats>) {
     sums_.merge(cpu::reduce(entry, how, x.size(), x.data(), scaling_, clip_));
   } else {

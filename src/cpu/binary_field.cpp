@@ -7,6 +7,7 @@
 #include <string>
 
 #include "argand/errors.hpp"
+#include "core/accelerator.hpp"
 #include "core/checks.hpp"
 #include "cpu/dispatch.hpp"
 #include "cpu/execute.hpp"
@@ -71,13 +72,21 @@ template <class Word>
                    "-bit words");
 }
 
+/// Checks a call, and returns the length that its arrays share.
+template <class Word>
+[[gnu::always_inline]] inline std::size_t check_arrays(const CallNames& call, int degree,
+                                                       const auto&... arrays) {
+  if (degree > kBits<Word> || (kBits<Word> == 128 && degree != 128)) refuse_words(call, degree, kBits<Word>);
+  return check_call<Form::map, Domain::any>(call, arrays...);
+}
+
 /// Checks a call, and gives `work(arithmetic, count, arrays...)` a stretch on each thread.
 template <class Word, class Work, class... Arrays>
 [[gnu::always_inline]] inline void run(const CallNames& call, const BinaryField& field, u128 reciprocal,
                                        Execution how, Work work, Arrays... arrays) {
+  require_cpu(call.kernel, how, arrays.data()...);
   const int degree = field.degree();
-  if (degree > kBits<Word> || (kBits<Word> == 128 && degree != 128)) refuse_words(call, degree, kBits<Word>);
-  const std::size_t n = check_call<Form::map, Domain::any>(call, arrays...);
+  const std::size_t n = check_arrays<Word>(call, degree, arrays...);
   const auto check_input = [&]<class T>(ArrayId id, std::span<T> array) {
     if constexpr (std::is_const_v<T>) check_elements<T>(call, degree, id, array);
   };
@@ -87,6 +96,31 @@ template <class Word, class Work, class... Arrays>
   cpu::for_stretches(how, n, [&](std::size_t first, std::size_t count) {
     work(arithmetic, count, (arrays.data() + first)...);
   });
+}
+
+/// `x * y`, or `x * factor + y`. `arrays` are the public function's, from `x` to the output.
+template <class Word, class... Arrays>
+[[gnu::noinline]] void run_on_device(const CallNames& call, const BinaryField& field, u128 reciprocal,
+                                     Execution how, std::optional<u128> factor, std::span<const Word> y,
+                                     Arrays... arrays) {
+  const std::size_t n = check_arrays<Word>(call, field.degree(), arrays...);
+  const auto x = std::get<0>(std::tie(arrays...));
+  const auto out = std::get<sizeof...(Arrays) - 1>(std::tie(arrays...));
+  const auto modulus = modulus_of<Word>(field.degree(), field.lower_terms(), reciprocal);
+  FieldShape shape{kBits<Word>, modulus.shift, {}, {}};
+  std::memcpy(&shape.lower_terms, &modulus.lower_terms, sizeof(Word));
+  std::memcpy(&shape.reciprocal, &modulus.reciprocal, sizeof(Word));
+  Accelerator& accelerator = *accelerator_for(how, {arrays.data()...});
+  for (std::int16_t k = 0; modulus.shift > 0 && k < 2; ++k) {
+    const auto input = k == 0 ? x : y;
+    if (!is_device_address(input.data())) {
+      check_elements<const Word>(call, field.degree(), {k}, input);
+    } else if (!accelerator.is_in_field(shape, n, input.data())) {
+      refuse(call, "`" + std::string(argument_names(call.arguments).at(static_cast<std::size_t>(k))) +
+                       "` has an element outside GF(2^" + std::to_string(field.degree()) + ")");
+    }
+  }
+  accelerator.field_multiply(shape, n, x.data(), y.data(), factor, out.data());
 }
 
 void check_irreducible(const CallNames& call, const BinaryField& field) {
@@ -129,16 +163,22 @@ BinaryField::BinaryField(int degree, u128 lower_terms)
 
 template <FieldWord Word>
 void BinaryField::Arrays<Word>::multiply(const BinaryField& field, In x, In y, Out out, Execution how) {
+  static constexpr CallNames kNames{"BinaryField::multiply", "(x, y, out)"};
+  if (wants_device(how, x.data(), y.data(), out.data()))
+    return run_on_device<Word>(kNames, field, field.reciprocal_, how, {}, y, x, y, out);
   const auto work = [](auto& arithmetic, auto... operands) { arithmetic.multiply(operands...); };
-  run<Word>({"BinaryField::multiply", "(x, y, out)"}, field, field.reciprocal_, how, work, x, y, out);
+  run<Word>(kNames, field, field.reciprocal_, how, work, x, y, out);
 }
 
 template <FieldWord Word>
 void BinaryField::Arrays<Word>::square(const BinaryField& field, In x, Out out, Execution how) {
+  static constexpr CallNames kNames{"BinaryField::square", "(x, out)"};
+  if (wants_device(how, x.data(), out.data()))
+    return run_on_device<Word>(kNames, field, field.reciprocal_, how, {}, x, x, out);
   const auto work = [](auto& arithmetic, std::size_t n, auto* from, auto* to) {
     arithmetic.multiply(n, from, from, to);
   };
-  run<Word>({"BinaryField::square", "(x, out)"}, field, field.reciprocal_, how, work, x, out);
+  run<Word>(kNames, field, field.reciprocal_, how, work, x, out);
 }
 
 template <FieldWord Word>
@@ -173,6 +213,8 @@ void BinaryField::Arrays<Word>::multiply_accumulate(const BinaryField& field, In
   static constexpr CallNames kNames{"BinaryField::multiply_accumulate", "(x, total)"};
   if (degree_of(factor) >= field.degree_)
     refuse(kNames, "`factor` is outside GF(2^" + std::to_string(field.degree_) + ")");
+  if (wants_device(how, x.data(), total.data()))
+    return run_on_device<Word>(kNames, field, field.reciprocal_, how, factor, total, x, total);
   if (field.degree_ < kBits<Word>) check_elements<Word>(kNames, field.degree_, {1}, total);
   Factor<Word> word;
   if constexpr (sizeof(Word) == 1) {

@@ -50,6 +50,7 @@ SyncTables make_sync_tables(SyncWord word, BitOrder order) {
 }  // namespace
 
 void pack_bits(std::span<const u8> bits, std::span<u8> out, BitOrder order, Execution how) {
+  require_cpu("pack_bits", how, bits.data(), out.data());
   check_packing("pack_bits", bits, out, "out", out.size(), bits.size());
   const auto entry = cpu::active_table().bits.pack_bits;
   cpu::for_stretches(how, bits.size(), [=](std::size_t first, std::size_t n) {
@@ -58,6 +59,7 @@ void pack_bits(std::span<const u8> bits, std::span<u8> out, BitOrder order, Exec
 }
 
 void unpack_bits(std::span<const u8> bytes, std::span<u8> out, BitOrder order, Execution how) {
+  require_cpu("unpack_bits", how, bytes.data(), out.data());
   check_packing("unpack_bits", bytes, out, "bytes", bytes.size(), out.size());
   const auto entry = cpu::active_table().bits.unpack_bits;
   cpu::for_stretches(how, out.size(), [=](std::size_t first, std::size_t n) {
@@ -68,6 +70,7 @@ void unpack_bits(std::span<const u8> bytes, std::span<u8> out, BitOrder order, E
 std::vector<SyncMatch> find_sync_word(std::span<const u8> bytes, SyncWord word, int max_errors,
                                       BitOrder order) {
   constexpr CallNames kNames{"find_sync_word", "(bytes, word, max_errors)"};
+  require_cpu(kNames.kernel, {}, bytes.data());
   if (word.length < 1 || word.length > 64) throw_bad_value(kNames, "`word.length` must be from 1 to 64");
   if (ilog2(word.bits) >= word.length) throw_bad_value(kNames, "`word.bits` has a bit beyond `word.length`");
   if (max_errors < 0) throw_bad_value(kNames, "`max_errors` must not be negative");

@@ -6,8 +6,10 @@
 #include <string>
 
 #include "argand/errors.hpp"
+#include "core/accelerator.hpp"
 #include "core/checks.hpp"
 #include "cpu/dispatch.hpp"
+#include "cpu/invoke.hpp"
 #include "cpu/threads.hpp"
 #include "cpu/workspace.hpp"
 
@@ -165,6 +167,16 @@ class Correlation {
   AddOuterSums<Sample> entry_;
 };
 
+template <class Sample>
+void correlate_on_device(Argument x, const SampleLayout& layout, void* out, MatrixForm form, Execution how) {
+  const auto grid = [&](bool conjugate) {
+    return Strided{x, layout.channel_stride, layout.time_stride, layout.input_stride, conjugate};
+  };
+  accelerator_for(how, {x.data, x.imaginary, out})
+      ->sum_products({*find_type(type_name<Sample>), grid(false), grid(true), layout.channels, layout.times,
+                      layout.inputs, layout.inputs, out, form});
+}
+
 template <class Sample, class Samples>
 void correlate_once(const Samples& x, const SampleLayout& layout, std::span<SumOf<Sample>> out, MatrixForm form,
                     Execution how) {
@@ -180,6 +192,8 @@ void correlate_once(const Samples& x, const SampleLayout& layout, std::span<SumO
       },
       x);
 
+  if (const Argument samples = cpu::erased(x); wants_device(how, samples.data, samples.imaginary, out.data()))
+    return correlate_on_device<Sample>(samples, layout, out.data(), form, how);
   const Correlation<Sample> correlation(layout, how);
   std::fill(out.begin(), out.end(), SumOf<Sample>{});
   correlation.add(grid_of(x, layout), out.data(), form);
@@ -206,7 +220,13 @@ void Correlator<Sample>::add_samples(const Samples& x, const SampleLayout& layou
   if (times_ + layout.times >= std::uint64_t{1} << 31 || layout.times >= std::uint64_t{1} << 31) {
     check_headroom<Sample>(kName, largest_on_diagonal(triangles(), inputs_), layout.times);
   }
-  Correlation<Sample>(layout, how).add(grid_of(x, layout), sums_.data(), MatrixForm::lower_triangle);
+  if (const Argument samples = cpu::erased(x); wants_device(how, samples.data, samples.imaginary)) {
+    std::vector<Sum> more(sums_.size());
+    correlate_on_device<Sample>(samples, layout, more.data(), MatrixForm::lower_triangle, how);
+    for (std::size_t k = 0; k < sums_.size(); ++k) add_to(sums_[k], more[k]);
+  } else {
+    Correlation<Sample>(layout, how).add(grid_of(x, layout), sums_.data(), MatrixForm::lower_triangle);
+  }
   times_ += layout.times;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "argand/errors.hpp"
+#include "core/checks.hpp"
 #include "cpu/dispatch.hpp"
 #include "cpu/execute.hpp"
 #include "reference/polynomials.hpp"
@@ -144,10 +145,12 @@ Crc::Crc(const CrcParameters& parameters)
 const CrcParameters& Crc::parameters() const { return engine_->parameters; }
 
 u64 Crc::compute(std::span<const std::byte> bytes, Execution how) const {
+  require_cpu("Crc::compute", how, bytes.data());
   return engine_->value_of(engine_->after(engine_->initial_state(), bytes, how));
 }
 
 void Crc::update(std::span<const std::byte> bytes, Execution how) {
+  require_cpu("Crc::update", how, bytes.data());
   state_ = engine_->after(state_, bytes, how);
 }
 

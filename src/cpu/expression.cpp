@@ -4,6 +4,7 @@
 #include <memory_resource>
 #include <utility>
 
+#include "core/accelerator.hpp"
 #include "core/checks.hpp"
 #include "cpu/block_evaluator.hpp"
 #include "cpu/dispatch.hpp"
@@ -107,7 +108,9 @@ class Run {
         refuse<SizeError>("the arrays are empty, so `" + std::string(step->kernel->name) + "` has no result");
       totals.emplace_back(std::monostate{});
     }
-    evaluator.run({n_, nodes_, outputs_, totals}, how, memory_);
+    const Pass pass{n_, nodes_, outputs_, totals};
+    wants_device(how, on_device_) ? accelerator_for(how, {on_device_})->run(program_, pass)
+                                  : evaluator.run(pass, how, memory_);
     auto total = totals.begin();
     for (const Step* step : outline_.reductions)
       finish(*step->kernel, *total++, step->operands.size() > 1 ? nodes_[step->operands[1]] : nullptr,
@@ -146,6 +149,7 @@ class Run {
         refuse<OverlapError>(array.name() + " overlaps " + other.name() +
                              "; an output must be a separate array, or exactly an input of the same type");
     }
+    if (is_device_address(array.data)) on_device_ = array.data;
     arrays_.push_back(array);
   }
 
@@ -176,6 +180,7 @@ class Run {
   const Outline& outline_;
   std::pmr::memory_resource& memory_;
   std::size_t n_ = 0;
+  const void* on_device_ = nullptr;  ///< One of the arrays that are.
   std::pmr::vector<void*> nodes_;
   std::pmr::vector<Array> arrays_;
   std::pmr::vector<void*> outputs_;

@@ -127,6 +127,7 @@ FirFilter<Sample, Tap>::FirFilter(std::span<const Tap> taps, std::size_t decimat
     throw SizeError("argand::FirFilter: `taps` has " + std::to_string(taps.size()) +
                     " elements, but must have from 1 to " + std::to_string(kMostTaps));
   if (decimation == 0) throw ArgumentError("argand::FirFilter: `decimation` must be at least 1");
+  require_cpu("FirFilter", {}, taps.data());
   const StreamEntries& entries = cpu::active_table().streams;
   state_.kernel = entries.fir;
   state_.decimation = decimation;
@@ -160,6 +161,7 @@ std::size_t FirFilter<Sample, Tap>::output_size(std::size_t inputs) const {
 
 template <class Sample, class Tap>
 auto FirFilter<Sample, Tap>::process(std::span<const Sample> x, std::span<Output> out) -> std::span<Output> {
+  require_cpu("FirFilter", {}, x.data(), out.data());
   const std::size_t outputs = output_size(x.size());
   if (out.size() < outputs)
     throw SizeError("argand::FirFilter::process: `out` has " + std::to_string(out.size()) +

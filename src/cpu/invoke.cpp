@@ -3,6 +3,8 @@
 #include <new>
 #include <utility>
 
+#include "core/accelerator.hpp"
+#include "cpu/dispatch.hpp"
 #include "cpu/execute.hpp"
 
 namespace argand::cpu {
@@ -57,6 +59,19 @@ constexpr Calls kCalls[] = {
 void invoke(const Kernel& kernel, const Table& table, Execution how, std::size_t n, const Argument* arguments,
             void* result) {
   kCalls[kernel.index].whole(table, how, n, arguments, result);
+}
+
+void invoke_anywhere(const Kernel& kernel, Execution how, std::size_t n, const Argument* arguments,
+                     void* result) {
+  std::array<const void*, 2 * kMostOperands> addresses{};
+  for (std::size_t k = 0; k < kernel.operands.size(); ++k) {
+    addresses.at(2 * k) = arguments[k].data;
+    addresses.at(2 * k + 1) = arguments[k].imaginary;
+  }
+  Accelerator* const accelerator = accelerator_for(how, addresses);
+  if (accelerator == nullptr) return invoke(kernel, active_table(), how, n, arguments, result);
+  finish(kernel, accelerator->call(kernel, n, arguments),
+         kernel.operands.size() > 1 ? arguments[1].data : nullptr, result);
 }
 
 BlockCall block_call(const Kernel& kernel) { return kCalls[kernel.index].block; }

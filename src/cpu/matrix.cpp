@@ -5,6 +5,7 @@
 #include <string>
 
 #include "argand/errors.hpp"
+#include "core/accelerator.hpp"
 #include "core/checks.hpp"
 #include "cpu/dispatch.hpp"
 #include "cpu/execute.hpp"
@@ -74,7 +75,9 @@ class Products {
 
   void run(Execution how) const {
     if (job_.batch == 0) return;
-    if (job_.times == 0) {
+    if (wants_device(how, job_.left.data, job_.right.data, job_.out)) {
+      on_device(*accelerator_for(how, {job_.left.data, job_.right.data, job_.out}));
+    } else if (job_.times == 0) {
       std::for_each_n(job_.out, job_.batch * job_.rows * job_.columns,
                       [&](cf32& out) { reference::blend_into(out, 0, job_.blend); });
     } else if (job_.columns == 1 && job_.left.time_stride == 1 && job_.times >= 32) {
@@ -103,6 +106,16 @@ class Products {
     cpu::parallel_for(threads, threads, [&](std::size_t thread) {
       work(thread, pieces * thread / threads, pieces * (thread + 1) / threads);
     });
+  }
+
+  void on_device(Accelerator& accelerator) const {
+    const auto strided = [](const Grid<cf32>& grid, std::size_t batch_stride) {
+      return Strided{
+          {const_cast<cf32*>(grid.data)}, batch_stride, grid.time_stride, grid.input_stride, grid.conjugate};
+    };
+    accelerator.sum_products({*find_type("cf32"), strided(job_.left, job_.left_batch_stride),
+                              strided(job_.right, job_.right_batch_stride), job_.batch, job_.times, job_.rows,
+                              job_.columns, job_.out, std::nullopt, job_.blend});
   }
 
   /// A matrix times a vector along the rows, where the loads are all that there is to do.

@@ -74,6 +74,7 @@ void Oscillator::set_anchors(u64 period) {
 
 void Oscillator::rotate(const cf32* x, std::span<cf32> out) {
   static_assert(kFine == Tone::kFine);
+  require_cpu("Oscillator", {}, x, out.data());
   constexpr std::size_t kPeriod = kFine * kCoarse;
   const auto entry = cpu::active_table().streams.rotate;
   for (std::size_t done = 0; done < out.size();) {
@@ -96,6 +97,7 @@ void Oscillator::shift(std::span<const cf32> x, std::span<cf32> out) {
 void FmDemodulator::process(std::span<const cf32> x, std::span<float> out) {
   static constexpr CallNames kNames{"FmDemodulator::process", "(x, out)"};
   const std::size_t n = check_call<Form::map, Domain::any>(kNames, x, out);
+  require_cpu("FmDemodulator", {}, x.data(), out.data());
   if (n == 0) return;
   // Only the start needs a copy with the last call's sample before it. It is a whole number of steps long.
   constexpr std::size_t kStart = 32;

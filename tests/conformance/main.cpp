@@ -1,30 +1,51 @@
-// Runs the conformance checks without the command's or the tests' packages, for cross builds. Emulation is
-// slow, so the argument, "even" or "odd", picks half of the kernels.
+// conformance FIRST EVERY [DEVICE [gpu-layout | tensor-cores]]
+//
+// Runs the conformance checks of one kernel in EVERY, without the command's or the tests' packages. It serves
+// cross builds, where only the fastest target is worth emulating, and devices.
+#include <algorithm>
 #include <iostream>
 
+#include "argand/errors.hpp"
 #include "conformance/harness.hpp"
 #include "conformance/irregular.hpp"
+#include "device/context.hpp"
 
 int main(int argc, char** argv) try {
+  using namespace argand;
   using namespace argand::conformance;
-  bool is_ours = argc > 1 && std::string_view(argv[1]) == "odd";
-  // The portable code is the same on every architecture, so only the fastest target is worth emulating.
-  const argand::Target target = argand::active_target();
+  constexpr int kSkipped = 77;
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  const std::size_t first = std::stoul(words.at(0));
+  const std::size_t every = std::stoul(words.at(1));
+  const bool tensor_cores = words.back() == "tensor-cores";
+  std::optional<Device> device;
+  try {
+    if (words.size() > 2)
+      device = device::open(words[2], {.tensor_cores = tensor_cores}, words.size() > 3 && words[2] != "cuda");
+  } catch (const DeviceError& error) {
+    if (words[2] != "cuda") throw;
+    std::cout << "Skipped: " << error.what() << '\n';
+    return kSkipped;
+  }
+
+  std::size_t seen = 0;
   int passed = 0;
   int failed = 0;
   const auto run = [&](std::string_view kernel, const auto& failure_of) {
-    is_ours = !is_ours;
-    if (!is_ours) return;
+    if (tensor_cores ? !kernel.starts_with("correlate") : seen++ % every != first) return;
     const std::optional<std::string> failure = failure_of();
     if (failure) std::cout << kernel << ": " << *failure << std::endl;
     ++(failure ? failed : passed);
   };
-  for (const argand::Kernel& kernel : argand::catalogue())
-    run(kernel.signature(), [&] { return check(kernel, cpu_backend(target)); });
-  for (const IrregularKernel& kernel : irregular_kernels())
-    run(kernel.name, [&] { return check(kernel, target); });
-  std::cout << name(target) << ": " << passed << " kernels conform and " << failed << " don't\n";
-  return failed == 0 ? 0 : 1;
+  const Backend backend = device ? device_backend(*device) : cpu_backend(active_target());
+  for (const Kernel& kernel : catalogue()) run(kernel.signature(), [&] { return check(kernel, backend); });
+  for (const IrregularKernel& kernel : irregular_kernels()) {
+    if (!device || kernel.check_on != nullptr)
+      run(kernel.name, [&] { return device ? check(kernel, *device) : check(kernel, active_target()); });
+  }
+  std::cout << (device ? device->info().name : name(active_target())) << ": " << passed
+            << " kernels conform and " << failed << " don't\n";
+  return failed == 0 && passed > 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -1,0 +1,22 @@
+// The peers on a device. Each gives a function that puts one call on the stream. Arrays are the driver's
+// handles.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace argand::bench {
+
+using Launch = std::function<void()>;
+
+/// `x` is [time][input], which is the layout that both libraries take without a transposition.
+Launch clblast_cherk(void* queue, void* x, void* out, std::size_t inputs, std::size_t times);
+Launch cublas_cherk(void* stream, void* x, void* out, std::size_t inputs, std::size_t times);
+
+/// The sum of the powers, the peak and its index, in float, brought back to the host.
+Launch cub_power_stats(void* stream, void* x, std::size_t n);
+
+/// Products in GF(2^32), one set bit at a time.
+Launch bit_loop_products(void* stream, void* x, void* y, void* out, std::size_t n, unsigned lower_terms);
+
+}  // namespace argand::bench

@@ -1,0 +1,66 @@
+// The parts of the CUDA driver and of NVRTC that Argand calls, so that it builds without the toolkit.
+// tests/device/fake_cuda.cpp holds these declarations against the toolkit's.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+// X(name, parameters...). Each returns a status, where 0 is success. Handles are `void*`.
+#define ARGAND_CUDA_FUNCTIONS(X)                                                                        \
+  X(cuInit, unsigned)                                                                                   \
+  X(cuGetErrorString, int, const char**)                                                                \
+  X(cuDeviceGetCount, int*)                                                                             \
+  X(cuDeviceGet, int*, int)                                                                             \
+  X(cuDeviceGetName, char*, int, int)                                                                   \
+  X(cuDeviceGetAttribute, int*, int, int)                                                               \
+  X(cuDeviceTotalMem_v2, std::size_t*, int)                                                             \
+  X(cuDevicePrimaryCtxRetain, void**, int)                                                              \
+  X(cuDevicePrimaryCtxRelease_v2, int)                                                                  \
+  X(cuCtxPushCurrent_v2, void*)                                                                         \
+  X(cuCtxPopCurrent_v2, void**)                                                                         \
+  X(cuStreamCreate, void**, unsigned)                                                                   \
+  X(cuStreamDestroy_v2, void*)                                                                          \
+  X(cuStreamSynchronize, void*)                                                                         \
+  X(cuMemAlloc_v2, Address*, std::size_t)                                                               \
+  X(cuMemFree_v2, Address)                                                                              \
+  X(cuMemcpyHtoDAsync_v2, Address, const void*, std::size_t, void*)                                     \
+  X(cuMemcpyDtoHAsync_v2, void*, Address, std::size_t, void*)                                           \
+  X(cuMemcpyDtoDAsync_v2, Address, Address, std::size_t, void*)                                         \
+  X(cuModuleLoadData, void**, const void*)                                                              \
+  X(cuModuleUnload, void*)                                                                              \
+  X(cuModuleGetFunction, void**, void*, const char*)                                                    \
+  X(cuLaunchKernel, void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, \
+    void**, void**)
+
+#define ARGAND_NVRTC_FUNCTIONS(X)                                                                      \
+  X(nvrtcCreateProgram, void**, const char*, const char*, int, const char* const*, const char* const*) \
+  X(nvrtcDestroyProgram, void**)                                                                       \
+  X(nvrtcCompileProgram, void*, int, const char* const*)                                               \
+  X(nvrtcGetProgramLogSize, void*, std::size_t*)                                                       \
+  X(nvrtcGetProgramLog, void*, char*)                                                                  \
+  X(nvrtcGetCUBINSize, void*, std::size_t*)                                                            \
+  X(nvrtcGetCUBIN, void*, char*)
+
+namespace argand::cuda {
+
+using Address = unsigned long long;
+
+inline constexpr int kMostThreadsInBlock = 1;
+inline constexpr int kMostSharedBytesInBlock = 8;
+inline constexpr int kMultiprocessors = 16;
+inline constexpr int kMajorCapability = 75;
+inline constexpr int kMinorCapability = 76;
+inline constexpr unsigned kNonBlockingStream = 1;
+
+struct Binary {
+  std::string cubin;
+  std::string log;  ///< It has ptxas's report of registers and spills.
+};
+
+/// `architecture` is 90 for sm_90. This needs no GPU.
+Binary compile(const std::string& source, int architecture);
+
+/// Throws a DeviceError if NVRTC can't be loaded.
+void require_compiler();
+
+}  // namespace argand::cuda

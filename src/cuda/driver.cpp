@@ -1,0 +1,196 @@
+#include "device/driver.hpp"
+
+#include "argand/errors.hpp"
+#include "cuda/api.hpp"
+
+namespace argand::cuda {
+namespace {
+
+using device::Place;
+
+struct Api : device::SharedLibrary {
+  Api() : SharedLibrary("the NVIDIA driver", {"libcuda.so.1"}) {}
+#define ARGAND_FUNCTION(name, ...) ARGAND_IMPORT(name, int(__VA_ARGS__))
+  ARGAND_CUDA_FUNCTIONS(ARGAND_FUNCTION)
+};
+
+const Api& api() {
+  static const Api library;
+  return library;
+}
+
+void check(int status, const char* function) {
+  if (status == 0) return;
+  const char* reason = nullptr;
+  api().cuGetErrorString(status, &reason);
+  throw DeviceError((reason != nullptr ? reason : "error " + std::to_string(status)) + " (" + function + ")");
+}
+#define ARGAND_CALL(function, ...) check(api().function(__VA_ARGS__), #function)
+
+int device_at(std::size_t index) {
+  int device = 0;
+  ARGAND_CALL(cuDeviceGet, &device, static_cast<int>(index));
+  return device;
+}
+
+Address address(Place place) { return reinterpret_cast<Address>(place.handle) + place.offset; }
+
+/// The primary context, which the CUDA runtime, CuPy and PyTorch use too.
+class Context {
+ public:
+  explicit Context(int device) : device_(device) { ARGAND_CALL(cuDevicePrimaryCtxRetain, &context_, device); }
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() { api().cuDevicePrimaryCtxRelease_v2(device_); }
+
+  /// Makes it current until the result is destroyed, and then restores the caller's.
+  [[nodiscard]] auto enter() const {
+    ARGAND_CALL(cuCtxPushCurrent_v2, context_);
+    return device::Finally([] { leave(); });
+  }
+
+  /// For clean-up, which has nowhere to report a failure.
+  void clean_up(auto work) const noexcept {
+    if (api().cuCtxPushCurrent_v2(context_) != 0) return;
+    work();
+    leave();
+  }
+
+ private:
+  static void leave() {
+    void* popped = nullptr;
+    api().cuCtxPopCurrent_v2(&popped);
+  }
+
+  int device_;
+  void* context_ = nullptr;
+};
+
+class Driver final : public device::Driver {
+ public:
+  Driver(const DeviceInfo& described, int device, std::optional<void*> given)
+      : context_(device), copies_(new_stream()) {
+    const auto attribute = [&](int which) {
+      int value = 0;
+      ARGAND_CALL(cuDeviceGetAttribute, &value, which, device);
+      return static_cast<std::size_t>(value);
+    };
+    info = described;
+    architecture_ = static_cast<int>(10 * attribute(kMajorCapability) + attribute(kMinorCapability));
+    limits = {attribute(kMultiprocessors),
+              attribute(kMostThreadsInBlock),
+              attribute(kMostSharedBytesInBlock),
+              info.memory_bytes,
+              true,
+              architecture_ >= 80,
+              false};
+    if (!given) own_stream_ = new_stream();
+    stream = given.value_or(own_stream_.get());
+  }
+
+  void* allocate(std::size_t bytes) override {
+    const auto current = context_.enter();
+    Address memory = 0;
+    ARGAND_CALL(cuMemAlloc_v2, &memory, bytes);
+    return reinterpret_cast<void*>(memory);
+  }
+
+  void release(void* handle) noexcept override {
+    after_the_stream([&] { api().cuMemFree_v2(address({handle, 0})); });
+  }
+
+  std::optional<std::uintptr_t> address_of(void* handle, std::size_t /*bytes*/) override {
+    return address({handle, 0});
+  }
+
+  void upload(const void* from, Place to, std::size_t bytes) override {
+    const auto current = context_.enter();
+    ARGAND_CALL(cuMemcpyHtoDAsync_v2, address(to), from, bytes, copies_.get());
+    ARGAND_CALL(cuStreamSynchronize, copies_.get());
+  }
+
+  void download(Place from, void* to, std::size_t bytes) override {
+    const auto current = context_.enter();
+    ARGAND_CALL(cuMemcpyDtoHAsync_v2, to, address(from), bytes, copies_.get());
+    ARGAND_CALL(cuStreamSynchronize, copies_.get());
+  }
+
+  std::shared_ptr<void> compile(const std::string& source) override {
+    const Binary binary = cuda::compile(source, architecture_);
+    const auto current = context_.enter();
+    void* loaded = nullptr;
+    ARGAND_CALL(cuModuleLoadData, &loaded, binary.cubin.data());
+    const std::shared_ptr<void> module(
+        loaded, [this](void* handle) { after_the_stream([&] { api().cuModuleUnload(handle); }); });
+    void* function = nullptr;
+    ARGAND_CALL(cuModuleGetFunction, &function, loaded, device::kKernelName);
+    return {module, function};
+  }
+
+  void copy(Place from, Place to, std::size_t bytes) override {
+    const auto current = context_.enter();
+    ARGAND_CALL(cuMemcpyDtoDAsync_v2, address(to), address(from), bytes, stream);
+  }
+
+  void launch(void* kernel, std::size_t groups, std::size_t group_size,
+              std::span<device::Parameter> parameters) override {
+    std::vector<void*> pointers;
+    pointers.reserve(parameters.size());
+    for (device::Parameter& parameter : parameters) pointers.push_back(&parameter.bits);
+    const auto current = context_.enter();
+    ARGAND_CALL(cuLaunchKernel, kernel, static_cast<unsigned>(groups), 1, 1, static_cast<unsigned>(group_size),
+                1, 1, 0, stream, pointers.data(), nullptr);
+  }
+
+  void finish() override {
+    const auto current = context_.enter();
+    ARGAND_CALL(cuStreamSynchronize, stream);
+  }
+
+ private:
+  std::shared_ptr<void> new_stream() {
+    const auto current = context_.enter();
+    void* created = nullptr;
+    ARGAND_CALL(cuStreamCreate, &created, kNonBlockingStream);
+    return {created, [this](void* handle) { context_.clean_up([&] { api().cuStreamDestroy_v2(handle); }); }};
+  }
+
+  void after_the_stream(auto work) noexcept {
+    context_.clean_up([&] {
+      api().cuStreamSynchronize(stream);
+      work();
+    });
+  }
+
+  Context context_;
+  std::shared_ptr<void> copies_;
+  std::shared_ptr<void> own_stream_;
+  int architecture_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list() {
+  ARGAND_CALL(cuInit, 0);
+  int count = 0;
+  ARGAND_CALL(cuDeviceGetCount, &count);
+  if (count == 0) throw DeviceError("the NVIDIA driver finds no GPU");
+  require_compiler();
+  std::vector<DeviceInfo> devices;
+  for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {
+    char name[256] = {};
+    std::size_t bytes = 0;
+    ARGAND_CALL(cuDeviceGetName, name, sizeof name - 1, device_at(index));
+    ARGAND_CALL(cuDeviceTotalMem_v2, &bytes, device_at(index));
+    devices.push_back({"cuda:" + std::to_string(index), name, bytes, {}});
+  }
+  return devices;
+}
+
+std::unique_ptr<device::Driver> open(std::size_t index, std::optional<void*> stream) {
+  const std::vector<DeviceInfo> devices = list();
+  if (index >= devices.size()) throw DeviceError("there is no such device; the last is " + devices.back().name);
+  return std::make_unique<Driver>(devices[index], device_at(index), stream);
+}
+
+}  // namespace argand::cuda

@@ -1,0 +1,25 @@
+#include "device/driver.hpp"
+
+#include <dlfcn.h>
+
+#include "argand/errors.hpp"
+
+namespace argand::device {
+
+SharedLibrary::SharedLibrary(const char* what, std::initializer_list<const char*> files) : what_(what) {
+  std::string reason;
+  for (const char* file : files) {
+    handle_ = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    if (handle_ != nullptr) return;
+    if (reason.empty()) reason = dlerror();
+  }
+  throw DeviceError(std::string(what) + " is not installed (" + reason + ")");
+}
+
+void* SharedLibrary::symbol(const char* name) const {
+  void* const address = dlsym(handle_, name);
+  if (address == nullptr) throw DeviceError(std::string(what_) + " is too old: it lacks " + name);
+  return address;
+}
+
+}  // namespace argand::device

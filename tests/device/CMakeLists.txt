@@ -1,0 +1,46 @@
+find_package(OpenCL REQUIRED)
+find_program(ARGAND_OCLGRIND oclgrind REQUIRED)
+
+# PoCL's cache stays in the build, and its single-threaded device spares each short call a hand-over.
+set(pocl POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl POCL_DEVICES=basic)
+function(add_device_test name cost)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES COST ${cost} ENVIRONMENT "${pocl}" SKIP_RETURN_CODE 77)
+endfunction()
+
+add_device_test(opencl.even 300 conformance 0 2 opencl)
+add_device_test(opencl.odd 300 conformance 1 2 opencl)
+add_device_test(opencl.gpu_layout 300 conformance 3 7 opencl gpu-layout)
+add_device_test(opencl.tensor_tiles 100 conformance 0 1 opencl tensor-cores)
+add_device_test(cuda 1 conformance 0 1 cuda)
+add_device_test(cuda.tensor_cores 1 conformance 0 1 cuda tensor-cores)
+
+add_test_program(opencl_tests opencl_test.cpp)
+target_compile_options(opencl_tests PRIVATE -O0)
+target_link_libraries(opencl_tests PRIVATE argand_internal argand_device_headers GTest::gtest_main OpenCL::OpenCL)
+add_device_test(opencl.api 100 opencl_tests)
+add_device_test(opencl.oclgrind 100 ${ARGAND_OCLGRIND} --data-races --uniform-writes --check-api
+  $<TARGET_FILE:opencl_tests> --gtest_filter=*GpuLayout*)
+# Oclgrind reports without failing.
+set_tests_properties(opencl.oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: |Oclgrind - |FATAL")
+
+add_test_program(compile_cuda compile_cuda.cpp)
+target_compile_options(compile_cuda PRIVATE -O0)
+target_link_libraries(compile_cuda PRIVATE argand_internal argand_cuda_headers)
+add_device_test(nvrtc.sm_75 200 compile_cuda 75)
+add_device_test(nvrtc.sm_90 200 compile_cuda 90)
+
+find_path(ARGAND_CUDA_INCLUDE_DIR nvrtc.h PATHS /usr/local/cuda/include)
+if(ARGAND_CUDA_INCLUDE_DIR)
+  add_library(fake_cuda SHARED fake_cuda.cpp)
+  target_compile_features(fake_cuda PRIVATE cxx_std_20)
+  target_include_directories(fake_cuda SYSTEM PRIVATE ${ARGAND_CUDA_INCLUDE_DIR})
+  target_link_libraries(fake_cuda PRIVATE argand_cuda_headers)
+  set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake)
+  add_test_program(cuda_driver_tests cuda_driver_test.cpp)
+  target_compile_options(cuda_driver_tests PRIVATE -O0)
+  target_link_libraries(cuda_driver_tests PRIVATE argand fake_cuda GTest::gtest_main)
+  add_device_test(cuda.driver_calls 10 cuda_driver_tests)
+else()
+  add_device_test(cuda.driver_calls 1 sh -c "echo Skipped: the CUDA toolkit is not installed && exit 77")
+endif()

@@ -1,0 +1,75 @@
+// compile_cuda ARCHITECTURE: compiles every kernel with NVRTC, which needs no GPU, and fails on any that
+// spills.
+#include <iostream>
+#include <set>
+
+#include "argand/errors.hpp"
+#include "cuda/api.hpp"
+#include "device/generator.hpp"
+
+namespace {
+
+using namespace argand;
+using namespace argand::device;
+
+std::vector<std::pair<std::string, Source>> all_sources(int architecture) {
+  constexpr std::size_t kGroup = 256;
+  std::vector<std::pair<std::string, Source>> sources;
+  for (const Kernel& kernel : catalogue())
+    sources.emplace_back(kernel.signature(), pass_source(program_of(kernel), kGroup));
+  for (const int bits : {8, 16, 32, 64, 128}) {
+    for (const auto operation :
+         {FieldOperation::multiply, FieldOperation::accumulate, FieldOperation::count_outside}) {
+      if (bits == 128 && operation == FieldOperation::count_outside) continue;
+      const Kernel& kernel = field_kernel(operation, bits);
+      sources.emplace_back(kernel.signature(),
+                           pass_source(program_of(kernel), kGroup,
+                                       field_definitions({bits, bits == 128 ? 0 : 1, {0x1A, 0}, {0x1A, 0}})));
+    }
+  }
+  const std::vector<Term> variables{input<cs8>("s"), input<cf32>("x"), parameter<float>("g")};
+  const Program fused =
+      compile(parse("z = s * conj(x) + g - 2j; p = abs2(z); z, max(p), variance(p)", variables), variables);
+  sources.emplace_back("an expression", pass_source(fused, kGroup));
+
+  std::vector<ProductVariant> variants{{*find_type("cf32"), false, false}, {*find_type("cf32"), true, true}};
+  for (const char* type : {"cf32", "cs16", "cs8", "cu8", "cs4", "cu4"})
+    variants.push_back({*find_type(type), false, true});
+  for (const ProductVariant& variant : variants) {
+    const std::string name = "products of " + std::string(variant.sample.name);
+    sources.emplace_back(name + ", gathering", gather_source(variant, kGroup));
+    sources.emplace_back(name + ", small tiles", tiles_source(variant, kSmallTile, false));
+    sources.emplace_back(name + ", large tiles", tiles_source(variant, kLargeTile, false));
+    if (architecture >= 80 && variant.sample.part_bits <= 8)
+      sources.emplace_back(name + ", tensor cores", tiles_source(variant, kLargeTile, true));
+  }
+  return sources;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  constexpr int kSkipped = 77;
+  try {
+    cuda::require_compiler();
+  } catch (const DeviceError& error) {
+    std::cout << "Skipped: " << error.what() << '\n';
+    return kSkipped;
+  }
+  const int architecture = argc > 1 ? std::stoi(argv[1]) : 90;
+  std::set<std::string> compiled;
+  int spilled = 0;
+  for (const auto& [name, source] : all_sources(architecture)) {
+    if (!compiled.insert(source.text).second) continue;
+    const std::string log = cuda::compile(source.text, architecture).log;
+    if (log.find(" 0 bytes spill stores, 0 bytes spill loads") != std::string::npos) continue;
+    std::cout << name << " spills:\n" << log;
+    ++spilled;
+  }
+  std::cout << compiled.size() << " kernels compiled for sm_" << architecture << ", and " << spilled
+            << " spill\n";
+  return spilled == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
