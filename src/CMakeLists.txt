@@ -35,7 +35,7 @@ argand_precompile(argand_cpu <core/table.hpp>)
 argand_code(argand_device OBJECT device device/context.cpp device/device.cpp device/driver.cpp device/generator.cpp
   device/pass.cpp device/products.cpp)
 argand_embed(argand_device device_source.hpp argand::device::source device/source
-  arithmetic bits gather grids pass prelude tiles)
+  arithmetic bits cpu_tiles gather grids pass prelude tiles)
 argand_precompile(argand_device)
 argand_code(argand_cuda OBJECT cuda cuda/compiler.cpp cuda/driver.cpp)
 argand_code(argand_opencl OBJECT opencl opencl/driver.cpp)

@@ -34,6 +34,7 @@
 
 #define ARGAND_NVRTC_FUNCTIONS(X)                                                                      \
   X(nvrtcCreateProgram, void**, const char*, const char*, int, const char* const*, const char* const*) \
+  X(nvrtcVersion, int*, int*)                                                                          \
   X(nvrtcDestroyProgram, void**)                                                                       \
   X(nvrtcCompileProgram, void*, int, const char* const*)                                               \
   X(nvrtcGetProgramLogSize, void*, std::size_t*)                                                       \

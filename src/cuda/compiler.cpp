@@ -43,8 +43,12 @@ Binary compile(const std::string& source, int architecture) {
   };
   const std::string target = "--gpu-architecture=sm_" + std::to_string(architecture);
   // The kernels say where to fuse.
-  const char* const options[] = {target.c_str(), "--fmad=false", "--ptxas-options=-v"};
-  const int status = nvrtc().nvrtcCompileProgram(program, std::size(options), options);
+  std::vector<const char*> options{target.c_str(), "--fmad=false", "--ptxas-options=-v"};
+  // This leaves out headers that take most of the time to compile.
+  if (std::pair<int, int> version;
+      nvrtc().nvrtcVersion(&version.first, &version.second) == 0 && version >= std::pair(12, 4))
+    options.push_back("--minimal");
+  const int status = nvrtc().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
   const std::string log = fetch(nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog).c_str();
   check(status, log);
   return {fetch(nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN), log};

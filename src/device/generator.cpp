@@ -236,6 +236,8 @@ class PassWriter {
                    : needs_every_bit ? "ADD_EXACTLY("
                                      : "ADD(")
                << name << ", " << kChannelNames[static_cast<std::size_t>(channel)] << ");\n";
+      stores_ << (is_sum ? "    END_SUM(" : "    END_BEST(") << name << ")\n";
+      if (!is_sum) end_ << "  SETTLE_BEST(" << name << ");\n";
       end_ << "  HAND_IN(" << name << (is_sum ? ", added, " : ", better, ") << channels_++ << ")\n";
     }
   }
@@ -323,6 +325,10 @@ std::string field_definitions(const FieldShape& field) {
          define("TERMS_LOW", word(field.lower_terms.low)) + define("TERMS_HIGH", word(field.lower_terms.high)) +
          define("RECIPROCAL_LOW", word(field.reciprocal.low)) +
          define("RECIPROCAL_HIGH", word(field.reciprocal.high));
+}
+
+Source cpu_tiles_source(const ProductVariant& variant, std::size_t tile) {
+  return product_source(variant, 1, define("TILE", tile), source::cpu_tiles);
 }
 
 Source tiles_source(const ProductVariant& variant, std::size_t tile, bool tensor_cores) {

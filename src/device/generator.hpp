@@ -45,6 +45,7 @@ inline constexpr std::size_t kProductGroupSize = 256;
 inline constexpr std::size_t kSmallTile = 8;
 inline constexpr std::size_t kLargeTile = 64;
 Source tiles_source(const ProductVariant& variant, std::size_t tile, bool tensor_cores);
+Source cpu_tiles_source(const ProductVariant& variant, std::size_t tile);
 Source gather_source(const ProductVariant& variant, std::size_t group_size);
 
 }  // namespace argand::device

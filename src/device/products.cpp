@@ -65,8 +65,10 @@ class ProductRun {
     const std::string key = std::string(job_.sample.name) + (variant_.is_split ? " split" : "") +
                             (variant_.correlates ? " correlation" : " product");
     if (slices_ > 0)
-      tiles_ = context_.compiled(key + std::to_string(tile_),
-                                 [&] { return tiles_source(variant_, tile_, tensor_cores); });
+      tiles_ = context_.compiled(key + std::to_string(tile_), [&] {
+        return context_.settings.gpu_layout ? tiles_source(variant_, tile_, tensor_cores)
+                                            : cpu_tiles_source(variant_, tile_);
+      });
     gather_ = context_.compiled(key, [&] { return gather_source(variant_, context_.group_size); });
     const std::size_t pieces =
         pieces_in(job_.items, items_) * pieces_in(job_.rows, rows_) * pieces_in(job_.times, times_);

@@ -94,6 +94,8 @@ CUresult cuGetErrorString(CUresult error, const char** text) {
   *text = error == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : nullptr;
   return CUDA_SUCCESS;
 }
+/// NVRTC asks for this, to find the driver's cache.
+CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*id*/) { return CUDA_ERROR_NOT_SUPPORTED; }
 CUresult cuDeviceGetCount(int* count) { return answer(count, 2); }
 CUresult cuDeviceGet(CUdevice* device, int index) { return answer(device, index); }
 CUresult cuDeviceGetName(char* name, int /*room*/, CUdevice /*device*/) { return answer(name, 'F'); }

@@ -32,19 +32,19 @@ FUNCTION u128 clmul_64(u64 x, u64 y) {
 #ifdef FIELD_BITS
 // Barrett's reduction, as in reference/polynomials.hpp. The modulus is a constant, and usually has so few terms
 // that shifts beat a full product.
-#define BY_SHIFTS(constant) (set_bits_64((u64)(constant)) <= 12)
-FUNCTION u64 times_32(u32 x, u32 constant) {
+#define BY_SHIFTS(fixed) (set_bits_64((u64)(fixed)) <= 12)
+FUNCTION u64 times_32(u32 x, u32 fixed) {
   u64 product = 0;
-  UNROLL for (u32 bit = 0; bit < 32; ++bit) product ^= (constant >> bit & 1) ? (u64)x << bit : 0;
-  return BY_SHIFTS(constant) ? product : clmul_32(x, constant);
+  UNROLL for (u32 bit = 0; bit < 32; ++bit) product ^= (fixed >> bit & 1) ? (u64)x << bit : 0;
+  return BY_SHIFTS(fixed) ? product : clmul_32(x, fixed);
 }
 
-FUNCTION u128 times_64(u64 x, u64 constant) {
+FUNCTION u128 times_64(u64 x, u64 fixed) {
   u128 product = {0, 0};
   UNROLL for (u32 bit = 0; bit < 64; ++bit) {
-    if (constant >> bit & 1) product.low ^= x << bit, product.high ^= x >> 1 >> (63 - bit);
+    if (fixed >> bit & 1) product.low ^= x << bit, product.high ^= x >> 1 >> (63 - bit);
   }
-  return BY_SHIFTS(constant) ? product : clmul_64(x, constant);
+  return BY_SHIFTS(fixed) ? product : clmul_64(x, fixed);
 }
 
 #if FIELD_BITS <= 32

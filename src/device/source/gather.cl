@@ -7,9 +7,8 @@ typedef Sum Out;
 typedef cf32 Out;
 #endif
 
-KERNEL(GRID(left), GRID(right), u64 items, u64 times, u64 rows, u64 columns, u64 slices, ARRAY(partials), ARRAY(out),
-       i32 is_full, f32 alpha_re, f32 alpha_im, f32 beta_re, f32 beta_im) {
-  OPEN(Sum, partials);
+KERNEL(PRODUCT_PARAMETERS, ARRAY(out), i32 is_full, f32 alpha_re, f32 alpha_im, f32 beta_re, f32 beta_im) {
+  OPEN_PRODUCT;
   OPEN(Out, out);
   const u64 in_item = is_full ? rows * columns : SUMS_IN_ITEM;
   for (u64 k = GROUP_ID * GROUP + LOCAL_ID; k < items * in_item; k += GROUPS * GROUP) {
@@ -27,8 +26,6 @@ KERNEL(GRID(left), GRID(right), u64 items, u64 times, u64 rows, u64 columns, u64
     if (is_full && j > i) sum.im = -sum.im;
     out[k] = sum;
 #else
-    OPEN_GRID(left);
-    OPEN_GRID(right);
     for (u64 first = 0; slices == 0 && first < times; first += TIMES_IN_FLOAT) {
       cf32 part = {0, 0};
       for (u64 t = first; t < first + TIMES_IN_FLOAT && t < times; ++t) ADD_PRODUCT(float, part, item, t, i, j)

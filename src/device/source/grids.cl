@@ -26,10 +26,48 @@
 // A float sum of this many products stays within 1e-5.
 #define TIMES_IN_FLOAT 64
 
-#ifdef CORRELATES
-#define SUMS_IN_ITEM (rows * (rows + 1) / 2)
-#define PLACE(i, j) ((i) * ((i) + 1) / 2 + (j))
+// A tile with a sample whose products could leave the float range is summed again in double.
+#if PART_BITS == 32 && defined(CORRELATES)
+#define GUARDS_RANGE
+#define IS_UNSAFE(part) (!((part <= 0x1p55f) & (part >= -0x1p55f)) | ((part < 0x1p-50f) & (part > -0x1p-50f) & (part != 0)))
 #else
-#define SUMS_IN_ITEM (rows * columns)
-#define PLACE(i, j) ((i) * columns + (j))
+#define IS_UNSAFE(part) 0
 #endif
+
+#define PRODUCT_PARAMETERS GRID(left), GRID(right), u64 items, u64 times, u64 rows, u64 columns, u64 slices, ARRAY(partials)
+#define OPEN_PRODUCT OPEN_GRID(left); OPEN_GRID(right); OPEN(Sum, partials)
+#define TILES_IN(count) (((count) + TILE - 1) / TILE)
+
+#ifdef CORRELATES
+#define PLACE(i, j) ((i) * ((i) + 1) / 2 + (j))
+#define SUMS_IN_ITEM PLACE(rows, 0)
+#define TILES PLACE(TILES_IN(rows), 0)
+#define TILE_ROW(tile) (u64)((sqrt(8.0 * (tile) + 1) - 1) / 2)
+#define TILE_COLUMN(tile) ((tile) - PLACE(TILE_ROW(tile), 0))
+#define IS_WANTED(i, j) ((i) < rows && (j) <= (i))
+#define IS_REAL(i, j) ((i) == (j))
+#else
+#define PLACE(i, j) ((i) * columns + (j))
+#define SUMS_IN_ITEM (rows * columns)
+#define TILES (TILES_IN(rows) * TILES_IN(columns))
+#define TILE_ROW(tile) ((tile) / TILES_IN(columns))
+#define TILE_COLUMN(tile) ((tile) % TILES_IN(columns))
+#define IS_WANTED(i, j) ((i) < rows && (j) < columns)
+#define IS_REAL(i, j) 0
+#endif
+
+// A work-group takes a square tile of the sums over one slice of the times, which is a multiple of `grain` long.
+#define FOR_EACH_TILE for (u64 work = GROUP_ID; work < slices * items * TILES; work += GROUPS)
+#define LOCATE_TILE(grain)                                                                               \
+  const u64 item = work / TILES % items, slice = work / TILES / items;                                    \
+  const u64 first_row = TILE_ROW(work % TILES) * TILE, first_column = TILE_COLUMN(work % TILES) * TILE;    \
+  const u64 slice_times = ((times + slices - 1) / slices + (grain) - 1) / (grain) * (grain);              \
+  const u64 begin = slice * slice_times, end = begin + slice_times < times ? begin + slice_times : times
+
+#define HAND_IN(sum, i, j)                                                                   \
+  {                                                                                          \
+    GLOBAL Sum* const partial = partials + (slice * items + item) * SUMS_IN_ITEM + PLACE(i, j); \
+    if (IS_REAL(i, j)) sum.im = 0;                                                           \
+    if (continues) sum.re += partial->re, sum.im += partial->im;                              \
+    *partial = sum;                                                                          \
+  }

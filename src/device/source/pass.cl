@@ -3,7 +3,6 @@
 #if GROUP > 1
 // On a GPU, neighbouring work-items take neighbouring packs, each with one load of up to 16 bytes. A misaligned
 // array is read element by element, but in the same order, so sums keep their bits.
-#define LANES 1
 #define FOR_EACH_PACK for (u32 i = (GROUP_ID * GROUP + LOCAL_ID) * PACK; i < n; i += GROUPS * GROUP * PACK)
 #define FOR_EACH_ELEMENT UNROLL for (u32 k = 0; k < PACK; ++k)
 #define IS_ELEMENT (k < count)
@@ -20,9 +19,8 @@
   else FOR_EACH_ELEMENT if (IS_ELEMENT) array[i + k] = AT(array)
 #else
 // On a CPU, a work-item has one stretch of the arrays, and a loop over a pack that the compiler can vectorise.
-#define LANES PACK
 #define SHARE ((n / (PACK * GROUPS) + 1) * (u64)PACK)
-#define FOR_EACH_PACK for (u64 i = GROUP_ID * SHARE, end = min(i + SHARE, (u64)n); i < end; i += PACK)
+#define FOR_EACH_PACK for (u64 i = GROUP_ID * SHARE, end = i + SHARE; i < end && i < n; i += PACK)
 #define FOR_EACH_ELEMENT _Pragma("clang loop vectorize(assume_safety)") for (u64 k = 0; k < count; ++k)
 #define IS_ELEMENT 1
 #define AT(array) array[i + k]
@@ -32,13 +30,9 @@
 #endif
 
 #ifdef REDUCES
-// A channel is a sum as two doubles, or an extreme and its index. Each work-group writes one pair for each channel.
-#define LANE (LANES == 1 ? 0 : k)
-#define SUM(name) double name[LANES] = {0}, name##_more[LANES] = {0}
-#define BEST(name)   \
-  double name[LANES]; \
-  i32 name##_more[LANES] = {0}; \
-  for (u32 k = 0; k < LANES; ++k) name[k] = -FLOAT_INFINITY
+// A channel is a pair of doubles: a sum and what it rounded off, or an extreme and its index.
+#define SUM(name) cf64 name = {0, 0}; RESERVE_TERMS(name)
+#define BEST(name) cf64 name = {-FLOAT_INFINITY, 0}; RESERVE_TERMS(name)
 
 FUNCTION cf64 added(cf64 sum, cf64 term) {
   const double high = sum.re + term.re;
@@ -48,42 +42,59 @@ FUNCTION cf64 added(cf64 sum, cf64 term) {
   return sum;
 }
 
+FUNCTION cf64 plus(cf64 sum, double term) {
+  const cf64 pair = {term, 0};
+  return added(sum, pair);
+}
+
 // The first NaN, or else the first of the greatest.
 FUNCTION cf64 better(cf64 a, cf64 b) {
   const bool tied = a.re == b.re || (a.re != a.re && b.re != b.re);
   return (tied ? b.im < a.im : b.re > a.re || b.re != b.re) ? b : a;
 }
+#define BEATS(key, held) (!(key <= held) & (held == held))
 
-#define ADD(name, term) name[LANE] += term
-#define ADD_EXACTLY(name, term)                                                 \
-  {                                                                             \
-    const cf64 before = {name[LANE], name##_more[LANE]}, next = {term, 0};       \
-    const cf64 after = added(before, next);                                     \
-    name[LANE] = after.re, name##_more[LANE] = after.im;                         \
+#if GROUP > 1
+#define RESERVE_TERMS(name) u32 name##_at = 0
+#define ADD(name, term) name.re += term
+#define ADD_EXACTLY(name, term) name = plus(name, term)
+#define OFFER(name, key) if (BEATS(key, name.re)) name.re = key, name##_at = i + k
+#define END_SUM(name)
+#define END_BEST(name)
+#define SETTLE_BEST(name) name.im = name##_at
+#else
+// The loop over a pack only notes the terms, since a compiler won't vectorise it otherwise.
+#define RESERVE_TERMS(name) double name##_terms[PACK] ALIGNED(128)
+#define ADD(name, term) name##_terms[k] = term
+#define ADD_EXACTLY ADD
+#define OFFER ADD
+#define END_SUM(name)                                                        \
+  {                                                                          \
+    for (u32 k = count; k < PACK; ++k) name##_terms[k] = 0;                   \
+    double16 lanes = 0;                                                      \
+    for (u32 k = 0; k < PACK / 16; ++k) lanes += ((double16*)name##_terms)[k];    \
+    const double4 four = (lanes.lo.lo + lanes.lo.hi) + (lanes.hi.lo + lanes.hi.hi); \
+    name = plus(name, (four.x + four.y) + (four.z + four.w));                 \
   }
-#define OFFER(name, key)                                                \
-  {                                                                     \
-    const double held = name[LANE];                                      \
-    const i32 held_at = name##_more[LANE];                               \
-    const bool wins = !(key <= held) & (held == held);                   \
-    name[LANE] = wins ? key : held;                                      \
-    name##_more[LANE] = wins ? (i32)(i + k) : held_at;                   \
+#define END_BEST(name)                                                       \
+  {                                                                          \
+    for (u32 k = count; k < PACK; ++k) name##_terms[k] = -FLOAT_INFINITY;     \
+    long4 stands = -1;                                                       \
+    for (u32 k = 0; k < PACK / 4; ++k) stands &= ((double4*)name##_terms)[k] <= name.re; \
+    for (u32 k = 0; (stands.x & stands.y & stands.z & stands.w) == 0 && k < count; ++k) { \
+      if (BEATS(name##_terms[k], name.re)) name.re = name##_terms[k], name.im = i + k; \
+    }                                                                        \
   }
+#define SETTLE_BEST(name)
+#endif
 
-// Joins the lanes and then the work-items, always in the same order.
+// Joins the work-items, always in the same order, and writes the group's pair.
 #define HAND_IN(name, join, channel)                                        \
-  {                                                                         \
-    cf64 total = {name[0], (double)name##_more[0]};                          \
-    _Pragma("unroll 1") for (u32 k = 1; k < LANES; ++k) {                    \
-      const cf64 lane = {name[k], (double)name##_more[k]};                   \
-      total = join(total, lane);                                            \
-    }                                                                       \
-    for (u32 reach = GROUP / 2; reach > 0; reach /= 2) {                     \
-      if (LOCAL_ID >= reach && LOCAL_ID < 2 * reach) room[LOCAL_ID] = total; \
-      BARRIER;                                                              \
-      if (LOCAL_ID < reach) total = join(total, room[LOCAL_ID + reach]);     \
-    }                                                                       \
-    if (LOCAL_ID == 0) partials[GROUP_ID * CHANNELS + channel] = total;      \
-    if (GROUP > 1) BARRIER;                                                 \
-  }
+  for (u32 reach = GROUP / 2; reach > 0; reach /= 2) {                       \
+    if (LOCAL_ID >= reach && LOCAL_ID < 2 * reach) room[LOCAL_ID] = name;    \
+    BARRIER;                                                                \
+    if (LOCAL_ID < reach) name = join(name, room[LOCAL_ID + reach]);         \
+  }                                                                         \
+  if (LOCAL_ID == 0) partials[GROUP_ID * CHANNELS + channel] = name;         \
+  if (GROUP > 1) BARRIER;
 #endif

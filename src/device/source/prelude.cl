@@ -2,7 +2,7 @@
 #ifdef __CUDACC_RTC__
 typedef long long i64;
 typedef unsigned long long u64;
-#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP) argand_kernel
+#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP, 1) argand_kernel
 #define FUNCTION __device__ __forceinline__
 #define GLOBAL
 #define LOCAL

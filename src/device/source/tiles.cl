@@ -1,5 +1,5 @@
-// The first stage of the correlator and the matrix products. A work-group takes a square tile of the sums, over one
-// slice of the times, and a correlation has only the tiles of the lower triangle.
+// The first stage of the correlator and the matrix products, on a GPU. A correlation has only the tiles of the lower
+// triangle.
 //
 // Each work-item keeps 16 sums in registers. SIDE x SIDE work-items cover the tile, and where that is less than the
 // group, DEPTH such layers share out the times.
@@ -43,14 +43,6 @@ typedef float Narrow;
 #define PUT(cell, value, k) cell = (value)
 #define MULTIPLY_ADD(m, a_re, a_im, b_re, b_im) \
   re[m] = fma(a_re, b_re, fma(-a_im, b_im, re[m])), im[m] = fma(a_re, b_im, fma(a_im, b_re, im[m]))
-#endif
-
-// A tile with a sample whose products could leave the float range is summed again in double.
-#if PART_BITS == 32 && defined(CORRELATES)
-#define GUARDS_RANGE
-#define IS_UNSAFE(part) (!(fabs(part) <= 0x1p55f) | ((fabs(part) < 0x1p-50f) & (part != 0)))
-#else
-#define IS_UNSAFE(part) 0
 #endif
 
 typedef struct ALIGNED(16) { Cell of[4]; } Quad;
@@ -98,31 +90,15 @@ typedef struct ALIGNED(16) { Cell of[4]; } Quad;
 #define COLUMN(m) (LOCAL_ID % SIDE * 4 + (m) % 4)
 #endif
 
-KERNEL(GRID(left), GRID(right), u64 items, u64 times, u64 rows, u64 columns, u64 slices, ARRAY(partials), i32 continues) {
-  OPEN_GRID(left);
-  OPEN_GRID(right);
-  OPEN(Sum, partials);
+KERNEL(PRODUCT_PARAMETERS, i32 continues) {
   SHARED Quad left_re_plane[STAGE][QUADS], left_im_plane[STAGE][QUADS], right_re_plane[STAGE][QUADS], right_im_plane[STAGE][QUADS];
   SHARED Sum layers[DEPTH > 1 ? GROUP : 1];
   SHARED i32 has_unsafe;
   const u32 layer = LOCAL_ID / (SIDE * SIDE);
-  const u64 down = (rows + TILE - 1) / TILE, across = (columns + TILE - 1) / TILE;
-#ifdef CORRELATES
-  const u64 tiles = down * (down + 1) / 2;
-#else
-  const u64 tiles = down * across;
-#endif
-  const u64 slice_times = ((times + slices - 1) / slices + STAGE * CELL_TIMES - 1) / (STAGE * CELL_TIMES) * (STAGE * CELL_TIMES);
+  OPEN_PRODUCT;
 
-  for (u64 work = GROUP_ID; work < slices * items * tiles; work += GROUPS) {
-    const u64 tile = work % tiles, item = work / tiles % items, slice = work / tiles / items;
-#ifdef CORRELATES
-    const u64 tile_row = (u64)((sqrt(8.0 * tile + 1) - 1) / 2), tile_column = tile - PLACE(tile_row, 0);
-#else
-    const u64 tile_row = tile / across, tile_column = tile % across;
-#endif
-    const u64 first_row = tile_row * TILE, first_column = tile_column * TILE;
-    const u64 begin = slice * slice_times, end = begin + slice_times < times ? begin + slice_times : times;
+  FOR_EACH_TILE {
+    LOCATE_TILE(STAGE * CELL_TIMES);
     Sum sums[16];
     Narrow re[16], im[16], less[16];
     UNROLL for (u32 m = 0; m < 16; ++m) sums[m].re = sums[m].im = re[m] = im[m] = less[m] = 0;
@@ -169,17 +145,12 @@ KERNEL(GRID(left), GRID(right), u64 items, u64 times, u64 rows, u64 columns, u64
       // Choosing in an unrolled loop keeps the sums in registers.
       Sum sum = sums[0];
       UNROLL for (u32 k = 1; k < 16; ++k) sum.re = k == m ? sums[k].re : sum.re, sum.im = k == m ? sums[k].im : sum.im;
-#ifdef CORRELATES
-      const bool is_wanted = i < rows && j <= i;
-#else
-      const bool is_wanted = i < rows && j < columns;
-#endif
+      const bool is_wanted = IS_WANTED(i, j);
 #ifdef GUARDS_RANGE
       if (has_unsafe && is_wanted) {
         sum.re = sum.im = 0;
         for (u64 t = begin + layer; t < end; t += DEPTH) ADD_PRODUCT(double, sum, item, t, i, j)
       }
-      if (i == j) sum.im = 0;
 #endif
 #if DEPTH > 1
       layers[LOCAL_ID] = sum;
@@ -187,11 +158,7 @@ KERNEL(GRID(left), GRID(right), u64 items, u64 times, u64 rows, u64 columns, u64
       for (u32 k = LOCAL_ID + SIDE * SIDE; layer == 0 && k < GROUP; k += SIDE * SIDE) sum.re += layers[k].re, sum.im += layers[k].im;
       BARRIER;
 #endif
-      if (is_wanted && layer == 0) {
-        GLOBAL Sum* const partial = partials + (slice * items + item) * SUMS_IN_ITEM + PLACE(i, j);
-        if (continues) sum.re += partial->re, sum.im += partial->im;
-        *partial = sum;
-      }
+      if (is_wanted && layer == 0) HAND_IN(sum, i, j)
     }
     BARRIER;
   }
