@@ -19,3 +19,8 @@ target_link_libraries(argand_peers PRIVATE argand argand_conformance_headers fmt
   PkgConfig::isal ${ARGAND_GF_COMPLETE_LIBRARY} ${ARGAND_LIQUID_LIBRARY})
 set_source_files_properties(bit_loops.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-fno-tree-vectorize")
 set_source_files_properties(limits.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
+
+add_executable(argand-volk-peers drop_in.cpp)
+argand_configure(argand-volk-peers)
+target_include_directories(argand-volk-peers BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/volk/include)
+target_link_libraries(argand-volk-peers PRIVATE argand argand_conformance_headers fmt::fmt-header-only ${CMAKE_DL_LIBS})

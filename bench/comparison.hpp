@@ -60,7 +60,8 @@ class Arena {
            std::span(reinterpret_cast<Part<T>*>(array.data()), array.size_bytes() / sizeof(Part<T>)))
         part = uniform(random_);
     } else {
-      for (std::byte& byte : std::as_writable_bytes(array)) byte = static_cast<std::byte>(random_());
+      for (u32& word : std::span(reinterpret_cast<u32*>(array.data()), array.size_bytes() / 4 + 1))
+        word = static_cast<u32>(random_());
     }
     return array;
   }

@@ -4,7 +4,7 @@ find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(argand_command bench.cpp correlate.cpp correlate_plot.cpp correlate_report.cpp matrix_file.cpp
   receivers.cpp info.cpp kernels.cpp main.cpp measure.cpp output_file.cpp power_profile.cpp
-  selftest.cpp stats.cpp stats_plot.cpp stats_report.cpp svg_chart.cpp terminal.cpp)
+  selftest.cpp stats.cpp stats_plot.cpp stats_report.cpp svg_chart.cpp terminal.cpp volk_names.cpp with_volk.cpp)
 argand_configure(argand_command)
 set_target_properties(argand_command PROPERTIES OUTPUT_NAME argand)
 target_link_libraries(argand_command PRIVATE argand_conformance argand_io CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -13,3 +13,7 @@ set_source_files_properties(bench.cpp correlate_plot.cpp correlate_report.cpp in
   stats_plot.cpp stats_report.cpp svg_chart.cpp PROPERTIES COMPILE_OPTIONS ${ARGAND_QUICK_TO_COMPILE})
 # Optimising the argument parser would take a quarter of a minute.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+
+file(RELATIVE_PATH to_volk ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/argand)
+target_compile_definitions(argand_command PRIVATE ARGAND_VOLK_FROM_COMMAND="${to_volk}")
+target_include_directories(argand_command PRIVATE ${PROJECT_SOURCE_DIR}/volk/include)

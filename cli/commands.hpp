@@ -43,6 +43,9 @@ int correlate(CorrelateOptions options);
 
 int info(bool json);
 
+/// Becomes the command, and so returns only if it can't be run.
+int with_volk(char** command);
+
 struct Selection {
   std::vector<const Kernel*> regular;
   std::vector<const conformance::IrregularKernel*> irregular;
@@ -54,6 +57,9 @@ Selection select_kernels(const std::vector<std::string>& words);
 
 enum class Listing { text, json, markdown };
 int kernels(const std::vector<std::string>& words, Listing listing);
+/// The same for VOLK's names, with or without their "volk_" and their "_a" or "_u".
+int volk_kernels(const std::vector<std::string>& words, Listing listing);
+bool looks_like_volk(const std::string& word);
 
 int selftest(const std::vector<std::string>& words, const Device* device, bool json);
 

@@ -114,7 +114,14 @@ Selection select_kernels(const std::vector<std::string>& words) {
 }
 
 int kernels(const std::vector<std::string>& words, Listing listing) {
-  const Selection selection = select_kernels(words);
+  std::vector<std::string> own_words = words;
+  if (std::erase_if(own_words, looks_like_volk) > 0) {
+    std::vector<std::string> volk_words;
+    std::copy_if(words.begin(), words.end(), std::back_inserter(volk_words), looks_like_volk);
+    volk_kernels(volk_words, listing);
+    if (own_words.empty()) return 0;
+  }
+  const Selection selection = select_kernels(own_words);
   if (listing == Listing::markdown) fmt::print("{}", kReferenceIntroduction);
   if (listing == Listing::json) {
     for (const Kernel* kernel : selection.regular) {

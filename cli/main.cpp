@@ -94,6 +94,12 @@ CLI::App& add_correlate(CLI::App& app, CorrelateOptions& options) {
 }
 
 int run(int argc, char** argv) {
+  // The parser must not see another program's arguments.
+  if (argc > 2 && argv[1] == std::string_view("with-volk")) {
+    char** const command = argv + (argv[2] == std::string_view("--") ? 3 : 2);
+    if (*command != nullptr && (command != argv + 2 || **command != '-')) return with_volk(command);
+  }
+
   CLI::App app("Argand: vector kernels for radio signals", "argand");
   app.set_version_flag("--version", fmt::format("argand {}", version()));
   app.require_subcommand(0, 1);
@@ -102,6 +108,7 @@ int run(int argc, char** argv) {
   std::vector<std::string> words;
   bool json = false;
   bool markdown = false;
+  bool volk = false;
 
   StatsOptions stats_options;
   CLI::App& stats_command =
@@ -151,6 +158,10 @@ int run(int argc, char** argv) {
   }
   for (CLI::App* command : app.get_subcommands({}))
     command->add_flag("--json", json, "Print JSON, one object on each line");
+  app.add_subcommand("with-volk", "Run a program with Argand's kernels in place of VOLK's")
+      ->add_option("COMMAND", words, "The program, and then its arguments")
+      ->required();
+  kernels_command.add_flag("--volk", volk, "List VOLK's kernels, with what does the same in Argand");
   kernels_command.add_flag("--markdown", markdown, "Print the reference page")->excludes("--json");
 
   try {
@@ -172,7 +183,9 @@ int run(int argc, char** argv) {
   if (correlate_command.parsed()) return correlate(correlate_options);
   if (info_command.parsed()) return info(json);
   if (kernels_command.parsed())
-    return kernels(words, json ? Listing::json : markdown ? Listing::markdown : Listing::text);
+    return (volk ? volk_kernels : kernels)(words, json       ? Listing::json
+                                                  : markdown ? Listing::markdown
+                                                             : Listing::text);
   if (selftest_command.parsed()) return selftest(words, device, json);
   if (bench_command.parsed()) return bench(bench_options);
   fmt::print(stderr, "{}", app.help());

@@ -56,6 +56,7 @@ function(add_simd_target name highway_name)
     ARGAND_SIMD_TARGET=${name} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_name} HWY_DISABLE_PCLMUL_AES)
   argand_precompile(argand_${name} <simd/targets.hpp> <hwy/highway.h>)
   set(parts ${parts} argand_${name} PARENT_SCOPE)
+  set(simd_targets ${simd_targets} ${name} PARENT_SCOPE)
 endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   add_simd_target(sse4 HWY_SSE4)
@@ -70,6 +71,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   add_simd_target(neon HWY_NEON)
 endif()
+
+set(ARGAND_SIMD_TARGETS ${simd_targets} PARENT_SCOPE)
 
 # Unoptimised vector code is slower than scalar code, so a parent project with no build type gets -O2.
 # SLP vectorisation joins pairs of arguments through the stack, which stalls a short call for 12 ns.

@@ -33,6 +33,8 @@ add_test_program(library_tests library/bits_test.cpp library/correlate_test.cpp 
   library/threads_test.cpp library/values_test.cpp)
 target_link_libraries(library_tests PRIVATE argand GTest::gtest_main rapidcheck ${ARGAND_NTL_LIBRARY})
 target_compile_options(library_tests PRIVATE -O0)
+set_source_files_properties(library/bits_test.cpp library/large_test.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
 argand_precompile(library_tests <random> <gtest/gtest.h> <argand/argand.hpp>)
 gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 
@@ -58,6 +60,18 @@ if(ARGAND_BUILD_COMMAND)
 
   add_test(NAME example.fm_receiver
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/fm_example.py $<TARGET_FILE:fm_receiver>)
+
+  if(ARGAND_BUILD_VOLK)
+    find_library(ARGAND_SYSTEM_VOLK volk REQUIRED)
+    set(ARGAND_STOCK_VOLK ${ARGAND_SYSTEM_VOLK} CACHE FILEPATH "The libvolk that the drop-in is compared with")
+    set(ARGAND_GNURADIO_PYTHON "" CACHE FILEPATH "A Python that has GNU Radio")
+    add_test(NAME volk COMMAND Python3::Interpreter -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/volk)
+    add_test(NAME gnuradio COMMAND Python3::Interpreter -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/volk/gnuradio_flowgraphs.py)
+    set(paths ARGAND_COMMAND=$<TARGET_FILE:argand_command> ARGAND_VOLK=$<TARGET_FILE:argand_volk>
+      STOCK_VOLK=${ARGAND_STOCK_VOLK} GNURADIO_PYTHON=${ARGAND_GNURADIO_PYTHON})
+    set_tests_properties(volk gnuradio PROPERTIES COST 100 ENVIRONMENT "${paths}")
+    set_tests_properties(gnuradio PROPERTIES SKIP_REGULAR_EXPRESSION "GNU Radio is not installed")
+  endif()
 
   # These need clang's libFuzzer, so scripts/check builds them by name.
   if(ARGAND_FUZZ)

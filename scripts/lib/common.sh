@@ -4,7 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 build_packages=(g++ cmake ninja-build pkg-config libhwy-dev opencl-c-headers libcli11-dev libfmt-dev nlohmann-json3-dev libarchive-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libntl-dev python3-numpy python3-pytest time
-  pocl-opencl-icd ocl-icd-opencl-dev oclgrind)
+  pocl-opencl-icd ocl-icd-opencl-dev oclgrind libvolk2-dev)
 peer_packages=(libvolk2-dev libopenblas-dev libisal-dev libgf-complete-dev libliquid-dev libclblast-dev)
 
 say() { echo "$*" >&2; }

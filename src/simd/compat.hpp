@@ -278,6 +278,38 @@ HWY_INLINE void unzip(V low, V high, V& a, V& b) {
 #endif
 }
 
+/// a a b b ... from half a vector of floats.
+template <class Half>
+HWY_INLINE Vec<float> doubled(Half v) {
+#if HWY_TARGET == HWY_AVX2
+  return Vec<float>{
+      _mm256_permutevar8x32_ps(_mm256_castps128_ps256(v.raw), _mm256_setr_epi32(0, 0, 1, 1, 2, 2, 3, 3))};
+#else
+  return duplicate_even(as<float>(hn::PromoteTo(Tag<std::uint64_t>{}, as<std::uint32_t>(v))));
+#endif
+}
+
+/// The same from memory.
+HWY_INLINE Vec<float> load_doubled(const float* from) {
+#if HWY_TARGET == HWY_AVX2
+  // A shuffle within blocks is twice as fast as one across them.
+  return Vec<float>{
+      _mm256_permutevar_ps(hn::LoadDup128(Tag<float>{}, from).raw, _mm256_setr_epi32(0, 0, 1, 1, 2, 2, 3, 3))};
+#else
+  return doubled(hn::LoadU(hn::Half<Tag<float>>{}, from));
+#endif
+}
+
+/// The least of 16 bytes, in every lane.
+HWY_INLINE hn::Vec128<std::uint8_t> least_byte(hn::Vec128<std::uint8_t> v) {
+#ifdef ARGAND_X86
+  return {
+      _mm_shuffle_epi8(_mm_minpos_epu16(_mm_min_epu8(v.raw, _mm_srli_epi16(v.raw, 8))), _mm_setzero_si128())};
+#else
+  return splat<hn::Vec128<std::uint8_t>>(vminvq_u8(v.raw));
+#endif
+}
+
 /// Reads a vector's worth of complex numbers into their parts, in memory order.
 HWY_INLINE void load_planar(const float* from, Vec<float>& re, Vec<float>& im) {
 #if HWY_TARGET == HWY_AVX2

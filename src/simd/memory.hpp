@@ -65,6 +65,12 @@ HWY_INLINE Vec<Wide> load_widened(const T* from, auto count) {
   }
 }
 
+/// Fills `count` lanes with each float twice.
+HWY_INLINE Vec<float> load_doubled(const float* from, Whole /*count*/) { return load_doubled(from); }
+HWY_INLINE Vec<float> load_doubled(const float* from, std::size_t count) {
+  return doubled(load_first(hn::Half<Tag<float>>{}, from, count / 2));
+}
+
 template <class Wide, class T>
 HWY_INLINE Interleaved<Vec<Wide>> load_pairs(const T* from, Whole count) {
   return {load_widened<Wide>(from, count), load_widened<Wide>(from + kLanes<Wide>, count)};

@@ -43,8 +43,7 @@ HWY_API Totals dot(std::size_t n, const T* x, const T* y) {
 
 HWY_API Totals dot(std::size_t n, const cf32* x, const float* y) {
   const auto step = [x, y](std::size_t i, auto count, Vec<float>* sums) ARGAND_LAMBDA {
-    const auto weights = load_widened<u64>(reinterpret_cast<const u32*>(y) + i / 2, halved(count));
-    sums[0] = hn::MulAdd(load(flat(x) + i, count), duplicate_even(as<float>(weights)), sums[0]);
+    sums[0] = hn::MulAdd(load(flat(x) + i, count), load_doubled(y + i / 2, count), sums[0]);
   };
   return totals(n, sum_lanes<float, SumPlan{.sums = 1}>(2 * n, step).of[0].pairs());
 }

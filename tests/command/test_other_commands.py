@@ -42,7 +42,7 @@ def test_selftest():
 
 
 def test_bench():
-    result = parse(run("bench", "--json", "--samples=100", "sqrt(f32)").stdout)
+    result = parse(run("bench", "--json", "--samples=100", "clamp(f32").stdout)
     assert result["bytes_per_second"] == pytest.approx(800 / result["seconds"])
 
 

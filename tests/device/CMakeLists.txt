@@ -1,5 +1,5 @@
 find_package(OpenCL REQUIRED)
-find_program(ARGAND_OCLGRIND oclgrind REQUIRED)
+find_library(ARGAND_OCLGRIND oclgrind-rt-icd PATH_SUFFIXES oclgrind REQUIRED)
 
 # PoCL's cache stays in the build, and its single-threaded device spares each short call a hand-over.
 set(pocl POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl POCL_DEVICES=basic)
@@ -19,10 +19,11 @@ add_test_program(opencl_tests opencl_test.cpp)
 target_compile_options(opencl_tests PRIVATE -O0)
 target_link_libraries(opencl_tests PRIVATE argand_internal argand_device_headers GTest::gtest_main OpenCL::OpenCL)
 add_device_test(opencl.api 100 opencl_tests)
-add_device_test(opencl.oclgrind 100 ${ARGAND_OCLGRIND} --data-races --uniform-writes --check-api
-  $<TARGET_FILE:opencl_tests> --gtest_filter=*GpuLayout*)
-# Oclgrind reports without failing.
-set_tests_properties(opencl.oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: |Oclgrind - |FATAL")
+# Oclgrind stands in as the only driver. It reports without failing.
+add_test(NAME opencl.oclgrind COMMAND opencl_tests --gtest_filter=*GpuLayout*)
+set_tests_properties(opencl.oclgrind PROPERTIES COST 100 FAIL_REGULAR_EXPRESSION "Kernel: |Oclgrind - |FATAL|FAILED"
+  PASS_REGULAR_EXPRESSION "Oclgrind Simulator.*PASSED" ENVIRONMENT
+  "OCL_ICD_VENDORS=${ARGAND_OCLGRIND};OCLGRIND_DATA_RACES=1;OCLGRIND_UNIFORM_WRITES=1;OCLGRIND_CHECK_API=1")
 
 add_test_program(compile_cuda compile_cuda.cpp)
 target_compile_options(compile_cuda PRIVATE -O0)

@@ -72,6 +72,7 @@ void expect_agreement(const Device& device, std::size_t n, std::size_t times,
 
 // Oclgrind runs this one, to find races and stray accesses.
 TEST(OpenCl, TheGpuLayoutAgreesWithTheCpu) {
+  std::puts(opened().info().description.c_str());
   expect_agreement(device::open("opencl", {}, true), 777, 35, {3, 26});
 }
 

@@ -17,3 +17,19 @@ c++ -std=c++20 "$here/outside.cpp" "${flags[@]}" -o "$work/outside"
 LD_LIBRARY_PATH=$(pkg-config --variable=libdir argand) "$work/outside"
 
 if grep -q '^ARGAND_BUILD_COMMAND:BOOL=ON' "$1/CMakeCache.txt"; then "$work/prefix/bin/argand" info; fi
+
+grep -q '^ARGAND_BUILD_VOLK:BOOL=ON' "$1/CMakeCache.txt" || exit 0
+volk=$(dirname "$(find "$work/prefix" -name libvolk.so.3.3)")
+[[ $volk == */argand && ! -e $work/prefix/include/volk ]]
+cmake -S "$here/../volk/outside" -B "$work/volk" -DCMAKE_PREFIX_PATH="$volk"
+cmake --build "$work/volk"
+"$work/volk/from_cpp"
+read -ra flags < <(PKG_CONFIG_PATH=$volk/pkgconfig pkg-config --cflags --libs volk)
+cc -std=c99 -Wall -Wextra -Werror "$here/../volk/outside/from_c.c" "${flags[@]}" -pthread -o "$work/from_c"
+"$work/from_c"
+
+# The same program, built for the system's VOLK, has its own copies of the kernels' pointers.
+cc -no-pie "$here/../volk/outside/from_c.c" -lvolk -pthread -o "$work/for_stock"
+readelf -r "$work/for_stock" | grep -q '_COPY.*volk_'
+if "$work/for_stock"; then exit 1; fi
+if [[ -x $work/prefix/bin/argand ]]; then "$work/prefix/bin/argand" with-volk "$work/for_stock"; fi

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.22)
+project(written_for_volk LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 11)
+find_package(Volk 2.4 REQUIRED)
+add_executable(from_cpp from_cpp.cpp)
+target_compile_options(from_cpp PRIVATE -Wall -Wextra -Werror)
+target_link_libraries(from_cpp PRIVATE Volk::volk)

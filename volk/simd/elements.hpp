@@ -1,0 +1,146 @@
+// Lets simd/map.hpp run kernels whose arrays differ in width. Every element gets a lane of a bundle.
+#pragma once
+
+#include <cstring>
+
+#include "simd/elementary.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace argand::ARGAND_SIMD_TARGET {
+
+static_assert(kBundled == 2);
+
+template <class T>
+struct Element {
+  T value;
+};
+
+template <class T>
+HWY_INLINE auto* elements(T* array) {
+  return reinterpret_cast<
+      std::conditional_t<std::is_const_v<T>, const Element<std::remove_const_t<T>>, Element<T>>*>(array);
+}
+
+template <class V, std::size_t kCount>
+constexpr std::size_t step_length(const Bundle<V, kCount>* /*registers*/) {
+  return kBundleLanes;
+}
+constexpr std::size_t step_length(const Planar<Floats>* /*registers*/) { return kBundleLanes; }
+constexpr std::size_t step_length(const Planar<Ints>* /*registers*/) { return kBundleLanes; }
+
+template <int kBits>
+HWY_INLINE Ints shifted_right(const Ints& x) {
+  return each([](auto v) ARGAND_LAMBDA { return hn::ShiftRight<kBits>(v); }, x);
+}
+
+template <class T>
+HWY_INLINE auto load(const Element<T>* from, Whole /*count*/) {
+  const T* const x = &from->value;
+  constexpr std::size_t kHalf = kLanes<float>;
+  if constexpr (std::is_same_v<Part<T>, float>) {
+    return load_bundle(x);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return Doubles{
+        {load(x, whole), load(x + kHalf / 2, whole), load(x + kHalf, whole), load(x + kHalf * 3 / 2, whole)}};
+  } else if constexpr (std::is_integral_v<T>) {
+    return Ints{{load_widened<i32>(x, whole), load_widened<i32>(x + kHalf, whole)}};
+  } else {
+    constexpr int kBits = 4 * sizeof(T);
+    const Ints both =
+        load(elements(reinterpret_cast<const std::conditional_t<kBits == 8, i16, i32>*>(x)), whole);
+    return Planar<Ints>{shifted_right<32 - kBits>(shifted_left<32 - kBits>(both)), shifted_right<kBits>(both)};
+  }
+}
+
+/// Two parts in each 32-bit lane, saturated.
+HWY_INLINE Vec<i32> packed(Vec<i32> re, Vec<i32> im) {
+  const Tag<i32> d;
+  return as<i32>(
+      hn::ReorderDemote2To(Tag<i16>{}, hn::InterleaveLower(d, re, im), hn::InterleaveUpper(d, re, im)));
+}
+
+/// Narrow integers saturate.
+template <class T>
+HWY_INLINE void store(const auto& x, Element<T>* to, Whole /*count*/) {
+  T* const out = &to->value;
+  if constexpr (std::is_same_v<Part<T>, float>) {
+    store_bundle(x, out);
+  } else if constexpr (kIsComplex<T>) {
+    store(each([](auto re, auto im) ARGAND_LAMBDA { return packed(re, im); }, x.re, x.im),
+          elements(reinterpret_cast<i32*>(out)), whole);
+  } else if constexpr (sizeof(T) < 4) {
+    store_lanes(saturate_to<T>(x.of[0], x.of[1]), out, whole);
+  } else {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kBundleLanes / kLanes<T>; ++i) {
+      store_lanes(x.of[i], out + i * kLanes<T>, whole);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+  }
+}
+
+// Arrays shorter than a step go through the stack.
+template <class T>
+HWY_INLINE auto load(const Element<T>* from, std::size_t count) {
+  alignas(64) Element<T> room[kBundleLanes] = {};
+  if (count > 0) std::memcpy(static_cast<void*>(room), from, count * sizeof(T));
+  return load(static_cast<const Element<T>*>(room), whole);
+}
+template <class T>
+HWY_INLINE void store(const auto& x, Element<T>* to, std::size_t count) {
+  alignas(64) Element<T> room[kBundleLanes];
+  store(x, static_cast<Element<T>*>(room), whole);
+  if (count > 0) std::memcpy(static_cast<void*>(to), room, count * sizeof(T));
+}
+
+/// The product of 16-bit samples, less j, which brings the one imaginary part of 2^31 into range. A part can't
+/// be negated if it is -32768, so the real part uses -y = ~y + 1.
+HWY_INLINE Planar<Vec<i32>> product_less_j(Vec<i32> x, Vec<i32> y) {
+  const auto almost = pair_products(as<i16>(x), as<i16>(y ^ splat<Vec<i32>>(-65536)));
+  const auto crossed = pair_products(as<i16>(x), as<i16>(hn::RotateRight<16>(as<u32>(y))));
+  return {as<i32>(as<u32>(almost) + as<u32>(hn::ShiftRight<16>(x))),
+          as<i32>(as<u32>(crossed) - splat<Vec<u32>>(1))};
+}
+
+HWY_INLINE Ints to_nearest(const Floats& x) {
+  Ints nearest{};
+  round_saturated(x.of[0], x.of[1], nearest.of[0], nearest.of[1]);
+  return nearest;
+}
+
+/// Divides as fast as two multiplications. The reciprocal has 48 bits, so a quotient that is exact stays so.
+class Divisor {
+ public:
+  /// Others would take the reciprocal's second part out of range.
+  static bool suits(float divisor) { return std::abs(divisor) > 0x1p-60F && std::abs(divisor) < 0x1p60F; }
+
+  /// The first part is a little short, so that both have one sign and an infinite dividend stays infinite.
+  explicit Divisor(float divisor)
+      : divisor_(divisor),
+        high_(std::bit_cast<float>(std::bit_cast<u32>(1 / divisor) - 1)),
+        low_(static_cast<float>(1.0 / divisor - high_)) {}
+
+  template <class Values>
+  [[nodiscard]] HWY_INLINE Values divide(const Values& x) const {
+    if constexpr (!kFuses) return x / divisor_;
+    return mul_add(x, high_, x * low_);
+  }
+
+ private:
+  float divisor_;
+  float high_;
+  float low_;
+};
+
+/// Runs a map whose body is a lambda. A short body is unrolled, and a long one is compiled once.
+template <class Body, class... Arguments>
+HWY_INLINE void for_each(std::size_t n, Body /*body*/, Arguments... arguments) {
+  map<Body>(n, arguments...);
+}
+template <class Body, class... Arguments>
+HWY_INLINE void for_each_bundle(std::size_t n, Body /*body*/, Arguments... arguments) {
+  map_bundles<Body>(n, arguments...);
+}
+
+}  // namespace argand::ARGAND_SIMD_TARGET
+HWY_AFTER_NAMESPACE();

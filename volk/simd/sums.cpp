@@ -1,0 +1,193 @@
+// Short dot products, which GNU Radio's filters make for each output, and the sums that only VOLK has.
+#include <numbers>
+
+#include "../entries.hpp"
+#include "../formulas.hpp"
+#include "core/forms.hpp"
+#include "reference/formulas.hpp"
+// Only now, since they set the target.
+#include "elements.hpp"
+#include "simd/sums.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace argand::ARGAND_SIMD_TARGET {
+namespace {
+
+using V = Vec<float>;
+using volk::kAdapters;
+using volk::kGeneric;
+
+constexpr std::size_t kWidth = kLanes<float>;
+/// Two chains of this many lanes in all have few enough roundings to need no wide accumulator.
+constexpr std::size_t kLongestShort = 24 * kWidth;
+
+/// The sum of the even lanes and that of the odd ones.
+template <class Lanes>
+HWY_INLINE auto fold_pairs(Lanes v) {
+  const hn::Half<hn::DFromV<Lanes>> half;
+  if constexpr (hn::MaxLanes(half) == 1) {
+    return v;
+  } else {
+    return fold_pairs(hn::LowerHalf(half, v) + hn::UpperHalf(half, v));
+  }
+}
+
+/// Sums `term(i, count, sum)` over n lanes. The last vector overlaps the one before it, so that lengths which
+/// vary from call to call cost no mispredicted branch.
+HWY_INLINE auto short_sum(std::size_t n, auto term) {
+  const V zero = hn::Zero(Tag<float>{});
+  if (HWY_UNLIKELY(n < kWidth)) return fold_pairs(term(0, n, zero));
+  const std::size_t last = n - kWidth;
+  V even = hn::IfThenZeroElse(hn::FirstN(Tag<float>{}, (0 - n) % kWidth), term(last, whole, zero));
+  V odd = zero;
+  std::size_t i = 0;
+  for (; i + kWidth < last; i += 2 * kWidth) {
+    odd = term(i, whole, odd);
+    even = term(i + kWidth, whole, even);
+  }
+  if (i < last) odd = term(i, whole, odd);
+  return fold_pairs(even + odd);
+}
+
+/// A sum that isn't finite may only have overflowed on the way, which the library's own kernel settles.
+template <auto kEntry, class Term, class Result, class X, class Y>
+void dot(Result* result, const X* x, const Y* y, unsigned n) {
+  const std::size_t lanes = (kIsComplex<Result> ? 2 : 1) * std::size_t{n};
+  if (HWY_LIKELY(lanes <= kLongestShort)) {
+    const auto pair = short_sum(
+        lanes, [&](std::size_t i, auto count, V sum) ARGAND_LAMBDA { return Term{}(x, y, i, count, sum); });
+    const float total = hn::GetLane(pair + swap_pairs(pair));
+    if (HWY_LIKELY(std::abs(total) <= elementary::kGreatest)) {
+      if constexpr (kIsComplex<Result>) store_lanes(pair, flat(result), whole);
+      if constexpr (std::is_same_v<Result, float>) *result = total;
+      if constexpr (std::is_same_v<Result, i16>) *result = volk::wrapped(total);
+      return;
+    }
+  }
+  if constexpr (std::is_same_v<X, i16>) {
+    const auto step = [&](std::size_t i, auto count, V* sums)
+                          ARGAND_LAMBDA { sums[0] = Term{}(x, y, i, count, sums[0]); };
+    *result = cf32(sum_lanes<float, SumPlan{.sums = 1}>(lanes, step).of[0].pairs());
+    if (std::isfinite(result->real() + result->imag())) return;
+  }
+  (kAdapters.*kEntry)(result, x, y, n);
+}
+
+void install_dots(volk::Entries& entries) {
+  using volk::Entries;
+  const auto real = [](const float* x, const float* y, std::size_t i, auto count, V sum)
+                        ARGAND_LAMBDA { return hn::MulAdd(load(x + i, count), load(y + i, count), sum); };
+  const auto plain = [](const cf32* x, const cf32* y, std::size_t i, auto count, V sum) ARGAND_LAMBDA {
+    const V a = in_register(load(flat(x) + i, count));
+    return sum + mul_sub_even(a, duplicate_even(load(flat(y) + i, count)),
+                              swap_pairs(a) * duplicate_odd(load(flat(y) + i, count)));
+  };
+  const auto conjugate = [](const cf32* x, const cf32* y, std::size_t i, auto count, V sum) ARGAND_LAMBDA {
+    const V a = in_register(load(flat(x) + i, count));
+    return sum + mul_sub_odd(a, duplicate_even(load(flat(y) + i, count)),
+                             swap_pairs(a) * duplicate_odd(load(flat(y) + i, count)));
+  };
+  const auto weighted = [](const cf32* x, const float* y, std::size_t i, auto count, V sum) ARGAND_LAMBDA {
+    return hn::MulAdd(load(flat(x) + i, count), load_doubled(y + i / 2, count), sum);
+  };
+  const auto by_shorts = [](const i16* x, const cf32* y, std::size_t i, auto count, V sum) ARGAND_LAMBDA {
+    const auto shorts = load_lanes(hn::Rebind<i16, Tag<double>>{}, x + i / 2, halved(count));
+    const auto weights =
+        hn::ConvertTo(hn::Rebind<float, Tag<double>>{}, hn::PromoteTo(hn::Rebind<i32, Tag<double>>{}, shorts));
+    return hn::MulAdd(load(flat(y) + i, count), doubled(weights), sum);
+  };
+  entries.volk_32f_x2_dot_prod_32f = dot<&Entries::volk_32f_x2_dot_prod_32f, decltype(real)>;
+  entries.volk_32f_x2_dot_prod_16i = dot<&Entries::volk_32f_x2_dot_prod_16i, decltype(real)>;
+  entries.volk_32fc_x2_dot_prod_32fc = dot<&Entries::volk_32fc_x2_dot_prod_32fc, decltype(plain)>;
+  entries.volk_32fc_x2_conjugate_dot_prod_32fc =
+      dot<&Entries::volk_32fc_x2_conjugate_dot_prod_32fc, decltype(conjugate)>;
+  entries.volk_32fc_32f_dot_prod_32fc = dot<&Entries::volk_32fc_32f_dot_prod_32fc, decltype(weighted)>;
+  entries.volk_16i_32fc_dot_prod_32fc = dot<&Entries::volk_16i_32fc_dot_prod_32fc, decltype(by_shorts)>;
+}
+
+/// A lane adds whole products, which wrap, and their upper halves, which tell by how much.
+void dot_shorts(lv_16sc_t* result, const lv_16sc_t* x, const lv_16sc_t* y, unsigned n) {
+  using Words = Vec<i32>;
+  std::int64_t totals[2] = {};
+  for (std::size_t i = 0; i < n;) {
+    const std::size_t end = std::min<std::size_t>(n, i + 16384);
+    Vec<u32> wrapped[2] = {splat<Vec<u32>>(0), splat<Vec<u32>>(0)};
+    Words upper[2] = {splat<Words>(0), splat<Words>(0)};
+    const auto add = [&](auto count) ARGAND_LAMBDA {
+      const auto parts = product_less_j(load(reinterpret_cast<const i32*>(x + i), count),
+                                        load(reinterpret_cast<const i32*>(y + i), count));
+      wrapped[0] += as<u32>(parts.re), upper[0] += hn::ShiftRight<16>(parts.re);
+      wrapped[1] += as<u32>(parts.im), upper[1] += hn::ShiftRight<16>(parts.im);
+      totals[1] += kWidth;
+    };
+    for (; end - i >= kWidth; i += kWidth) add(whole);
+    if (i < end) add(end - i);
+    i = end;
+    for (int part = 0; part < 2; ++part) {
+      const std::int64_t high = std::int64_t{lane_sum(upper[part])} * 65536;
+      totals[part] += high + static_cast<u32>(lane_sum(wrapped[part]) - static_cast<u32>(high));
+    }
+  }
+  const auto saturated = [](std::int64_t total) {
+    return static_cast<i16>(std::clamp<std::int64_t>(total, INT16_MIN, INT16_MAX));
+  };
+  *result = {saturated(totals[0]), saturated(totals[1])};
+}
+
+/// The sum of `term(x[i])`.
+HWY_INLINE double sum_of(const float* x, std::size_t n, auto term) {
+  const auto step = [&](std::size_t i, auto count, V* sums)
+                        ARGAND_LAMBDA { sums[0] += keep(term(load(x + i, count)), count); };
+  return sum_lanes<float, SumPlan{.sums = 1, .blocks = 4}>(n, step).of[0].total();
+}
+
+void deviation_about(float* result, const float* x, float mean, unsigned n) {
+  const double squares =
+      sum_of(x, n, [=](V v) ARGAND_LAMBDA { return (v - splat<V>(mean)) * (v - splat<V>(mean)); });
+  squares > 0x1p-80 && squares < HUGE_VAL ? void(*result = volk::root_mean(squares, n))
+                                          : kGeneric.volk_32f_s32f_stddev_32f(result, x, mean, n);
+}
+
+void noise_floor(float* result, const float* x, float margin, unsigned n) {
+  const float limit = static_cast<float>(sum_of(x, n, [](V v) ARGAND_LAMBDA { return v; }) / n) + margin;
+  const auto step = [&](std::size_t i, auto count, V* sums) ARGAND_LAMBDA {
+    const V v = load(x + i, count);
+    sums[0] += hn::IfThenElseZero(v <= splat<V>(limit), v);
+    sums[1] += keep(hn::IfThenElseZero(v <= splat<V>(limit), splat<V>(1)), count);
+  };
+  const auto kept = sum_lanes<float, SumPlan{.sums = 2}>(n, step);
+  const double mean = kept.of[0].total() / kept.of[1].total();
+  std::isfinite(mean + limit) ? void(*result = static_cast<float>(mean))
+                              : kGeneric.volk_32f_s32f_calc_spectral_noise_floor_32f(result, x, margin, n);
+}
+
+void sum_of_quartics(float* result, float* x, float* c, float* cutoff, unsigned n) {
+  const V low = splat<V>(*cutoff), c1 = splat<V>(c[0]), c2 = splat<V>(c[1]), c3 = splat<V>(c[2]),
+          c4 = splat<V>(c[3]);
+  const double sum = double{c[4]} * n + sum_of(x, n, [&](V v) ARGAND_LAMBDA {
+                       v = max_or_first(v, low);
+                       return v * hn::MulAdd(hn::MulAdd(hn::MulAdd(c4, v, c3), v, c2), v, c1);
+                     });
+  std::isfinite(sum) ? void(*result = static_cast<float>(sum))
+                     : kGeneric.volk_32f_x3_sum_of_poly_32f(result, x, c, cutoff, n);
+}
+
+template <class Word>
+void count_bits(Word* result, Word word) {
+  *result = static_cast<Word>(__builtin_popcountll(word));
+}
+
+}  // namespace
+
+void install_volk_sums(volk::Entries& entries) {
+  install_dots(entries);
+  entries.volk_16ic_x2_dot_prod_16ic = dot_shorts;
+  entries.volk_32f_s32f_stddev_32f = deviation_about;
+  entries.volk_32f_s32f_calc_spectral_noise_floor_32f = noise_floor;
+  entries.volk_32f_x3_sum_of_poly_32f = sum_of_quartics;
+  entries.volk_32u_popcnt = count_bits;
+  entries.volk_64u_popcnt = count_bits;
+}
+
+}  // namespace argand::ARGAND_SIMD_TARGET
+HWY_AFTER_NAMESPACE();
