@@ -10,7 +10,6 @@ import time
 import numpy as np
 from gnuradio import analog, blocks, digital, fec, gr
 from gnuradio import filter as filters
-from gnuradio.fec import polar
 
 SCALE = int(sys.argv[2]) if len(sys.argv) > 2 else 1
 random = np.random.default_rng(1)
@@ -59,7 +58,8 @@ def ofdm_link():
     payload = random.integers(0, 256, 96 * 40, "u1")
     packets = blocks.stream_to_tagged_stream(1, 1, 96, "length")
     transmitter = digital.ofdm_tx(packet_length_tag_key="length", bps_payload=2)
-    channel = [blocks.delay(8, 200), blocks.multiply_const_cc(0.05), blocks.rotator_cc(0.002)]
+    # A packet is 12 symbols of 80 samples, and a gap comes before each.
+    channel = [blocks.tag_gate(8), blocks.vector_insert_c([0] * 400, 400 + 12 * 80), blocks.multiply_const_cc(0.05), blocks.rotator_cc(0.002)]
     received, seconds = flow(payload, [packets, transmitter, *channel, digital.ofdm_rx(packet_length_tag_key="length", bps_payload=2)], "uint8")
     # The last packets stay in the receiver's buffers when the stream ends.
     assert SCALE > 1 or np.array_equal(received[: 96 * 36], payload[: 96 * 36])
@@ -81,7 +81,7 @@ def convolutional_code():
 
 
 def polar_code():
-    frozen = polar.frozen_bit_positions(256, 128, 0.0).tolist()
+    frozen = sorted(sorted(range(256), key=lambda i: (i.bit_count(), i))[:128])
     code = (256, 128, frozen, [0] * len(frozen))
     return coded_link(fec.polar_encoder.make(*code), fec.polar_decoder_sc.make(*code), random.integers(0, 2, 128 * 100, "u1"))
 

@@ -19,8 +19,8 @@ TOLERANCES = {
 def test_flowgraphs_match(tmp_path):
     script = Path(__file__).with_name("flowgraphs.py")
     environment = os.environ | {"HOME": str(tmp_path)}
-    subprocess.run([PYTHON, script, tmp_path / "stock.npz"], check=True, env=environment, timeout=200)
-    subprocess.run([os.environ["ARGAND_COMMAND"], "with-volk", PYTHON, script, tmp_path / "ours.npz"], check=True, env=environment, timeout=200)
+    subprocess.run([PYTHON, script, tmp_path / "stock.npz"], check=True, env=environment, timeout=60)
+    subprocess.run([os.environ["ARGAND_COMMAND"], "with-volk", PYTHON, script, tmp_path / "ours.npz"], check=True, env=environment, timeout=60)
     stock, ours = np.load(tmp_path / "stock.npz"), np.load(tmp_path / "ours.npz")
     assert "argand" not in str(stock["machine"])
     assert str(ours["machine"]).startswith("argand_")

@@ -12,6 +12,7 @@ COMPLEX_PRODUCTS = ("32fc_x2_mul", "32fc_32f_mul", "32fc_s32fc", "32fc_x2_s32fc"
 
 # How far the stock library is from the exact value on usual inputs, where that is more than 1e-5.
 STOCK_ERRORS = {"32f_expfast_32f": 0.07, "32f_x2_pow_32f": 0.02, "32f_atan_32f": 1e-3, "32f_s32f_s32f_mod_range_32f": 1e-5, "32f_x3_sum_of_poly_32f": 1e-4}
+OLDER_STOCK_ERRORS = dict.fromkeys(["32f_asin_32f", "32f_acos_32f", "32f_invsqrt_32f", "32fc_s32fc_x2_rotator_32fc", "32fc_s32f_power_spectrum_32f", "32fc_s32f_x2_power_spectral_density_32f"], 2e-3)
 # Where the stock library gives something else on usual inputs. docs/volk.md says why.
 DELIBERATE = ("16ic_magnitude_16i", "16ic_x2_multiply_16ic", "16ic_x2_dot_prod_16ic", "16i_max_star_16i", "32fc_s32f_power_32fc", "32f_s32f_stddev_32f")
 
@@ -70,17 +71,25 @@ def test_position_and_working_in_place_change_nothing(argand, name, random):
 def test_against_the_stock_library(fastest, stock, name, random):
     if not stock.has(name):
         pytest.skip("this version of VOLK lacks it")
+    # VOLK 2.5 faults on some misaligned arrays.
+    is_recent = stock.has("32f_sincos_32f_x2")
+    if not is_recent and name in ("32f_x2_dot_prod_16i", "32fc_s32f_deinterleave_real_16i"):
+        pytest.skip("older versions of VOLK truncate here")
+    errors = STOCK_ERRORS if is_recent else STOCK_ERRORS | OLDER_STOCK_ERRORS
     for n in (2, 30, 64, 1000):
-        for misalignment in (0, 1):
+        # The stock library reads beyond its arrays, so these keep clear of the guard pages.
+        for misalignment in (64, 65):
             inputs = make_inputs(name, n, "ties" if name in DELIBERATE else "usual", random)
             if name == "32f_s32f_stddev_32f":
                 inputs["mean"] = inputs["x"].mean()
+            if "rotator" in name:
+                inputs |= {key: inputs[key] / abs(inputs[key]) for key in ("step", "phase")}
             if name == "32fc_s32f_power_32fc":
                 inputs["exponent"] = np.float32(2)
-            theirs = run(stock, name, inputs, misalignment)
+            theirs = run(stock, name, inputs, misalignment if is_recent else 64)
             for ours, reference in zip(run(fastest, name, inputs, misalignment), theirs, strict=True):
                 if ours.dtype.kind in "fc":
                     scale = abs(reference).max() if "dot" in name or "accum" in name else 0
-                    assert is_right(ours, Near(widened(reference), 1e-4 * scale), STOCK_ERRORS.get(name, 1e-5)).all(), (n, inputs)
+                    assert is_right(ours, Near(widened(reference), 1e-4 * scale), errors.get(name, 1e-5)).all(), (n, inputs)
                 else:
                     np.testing.assert_array_equal(ours, reference)
