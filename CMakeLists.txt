@@ -10,6 +10,7 @@ option(ARGAND_BUILD_PEER_BENCHMARKS "Build bench/, which compares Argand with ot
 option(ARGAND_BUILD_DEVICE_BENCHMARKS "Build the comparison with cuBLAS, CUB and CLBlast" OFF)
 option(ARGAND_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 set(ARGAND_VECTOR_BITS 512 CACHE STRING "The widest x86 vectors to compile kernels for: 128, 256 or 512")
+set(ARGAND_LEAST_VECTOR_BITS 128 CACHE STRING "The narrowest. A CPU with only narrower ones runs scalar code.")
 option(ARGAND_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

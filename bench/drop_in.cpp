@@ -6,66 +6,12 @@
 #include <cmath>
 #include <tuple>
 
-#include "comparison.hpp"
+#include "volk_arguments.hpp"
 
 namespace argand::bench {
 namespace {
 
 constexpr std::size_t kLengths[] = {31, 1024, 1 << 22};
-
-/// Arguments that suit a kernel, chosen by their names in the table.
-class Arguments {
- public:
-  Arguments(std::string_view kernel, std::size_t n)
-      : kernel_(kernel),
-        n_(is("polar") ? std::min(std::bit_ceil(n), std::size_t{1} << (is("butterfly") ? 16 : 22)) : n) {}
-
-  template <class T>
-  T make(std::string_view name) {
-    if constexpr (std::is_same_v<T, char**>) {
-      static char places[16] = {6, 7, 0, 1, 2, 3, 4, 5, 14, 15, 8, 9, 10, 11, 12, 13};
-      static char* permutations[] = {places, places, places, places};
-      return permutations;
-    } else if constexpr (std::is_pointer_v<T>) {
-      return array<std::remove_const_t<std::remove_pointer_t<T>>>(name);
-    } else if constexpr (std::is_integral_v<T>) {
-      return static_cast<T>(name == "order" ? ilog2(n_) : name == "excess" || name == "stage" ? 0 : n_);
-    } else {
-      return name == "low"                         ? -0.5F
-             : name == "scale" && !is("normalize") ? 100
-             : name == "scale"                     ? 1.0000001F
-             : name == "margin"                    ? 0.3F
-                                                   : 0.7F;
-    }
-  }
-
-  [[nodiscard]] std::size_t length() const { return n_; }
-
- private:
-  [[nodiscard]] bool is(std::string_view word) const { return kernel_.find(word) != std::string_view::npos; }
-
-  template <class T>
-  T* array(std::string_view name) {
-    const std::size_t rows = is("butterfly") ? 17 : name == "decisions" ? 8 : name == "symbols" ? 2 : 1;
-    using Stored = std::conditional_t<std::is_floating_point_v<Part<T>>, T, std::array<u8, sizeof(T)>>;
-    const std::size_t count = rows * n_ + 64;
-    const std::span elements(reinterpret_cast<T*>(arena_.random<Stored>(count).data()), count);
-    for (T& element : elements) {
-      if constexpr (std::is_floating_point_v<T>) {
-        if (name == "x" && (is("log2") || is("sqrt") || is("pow"))) element = std::abs(element);
-      } else if constexpr (std::is_integral_v<T>) {
-        if (name == "indices")
-          element = static_cast<T>(static_cast<u16>(element) % std::min<std::size_t>(n_, 32768));
-        if (is("polar")) element &= 1;
-      }
-    }
-    return elements.data();
-  }
-
-  std::string_view kernel_;
-  std::size_t n_;
-  Arena arena_;
-};
 
 class Comparison {
  public:
@@ -85,14 +31,7 @@ class Comparison {
     const std::string symbol = "volk_" + kernel + "_a";
     if (kernel.find(filter_) == std::string::npos || dlsym(libraries_[1], symbol.c_str()) == nullptr) return;
     add(kernel, [&](Arguments& arguments) {
-      auto rest = names;
-      const auto next_name = [&] {
-        rest.remove_prefix(rest.find_first_not_of("(, "));
-        const auto name = rest.substr(0, rest.find_first_of(",)"));
-        rest.remove_prefix(name.size());
-        return name;
-      };
-      const std::tuple<Parameters...> values{arguments.make<Parameters>(next_name())...};
+      const auto values = arguments.make_all<Parameters...>(names);
       const auto on = [&](void* library) {
         return timed([values, n = arguments.length(),
                       pointer = static_cast<void (**)(Parameters...)>(dlsym(library, symbol.c_str()))] {
@@ -109,6 +48,7 @@ class Comparison {
   }
 
   void finish() const {
+    if (count_ == 0) return;
     const auto mean = [&](std::size_t k) { return std::exp(log_sums_[k] / count_); };
     fmt::print("| **Geometric mean of {}** | {:.2f} | {:.2f} | {:.2f} | |\n", count_, mean(0), mean(1),
                mean(2));

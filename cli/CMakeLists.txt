@@ -10,7 +10,7 @@ set_target_properties(argand_command PROPERTIES OUTPUT_NAME argand)
 target_link_libraries(argand_command PRIVATE argand_conformance argand_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 argand_precompile(argand_command <filesystem> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
 set_source_files_properties(bench.cpp correlate_plot.cpp correlate_report.cpp info.cpp kernels.cpp selftest.cpp
-  stats_plot.cpp stats_report.cpp svg_chart.cpp PROPERTIES COMPILE_OPTIONS ${ARGAND_QUICK_TO_COMPILE})
+  stats_plot.cpp stats_report.cpp svg_chart.cpp volk_names.cpp with_volk.cpp PROPERTIES COMPILE_OPTIONS "${ARGAND_QUICK_TO_COMPILE}")
 # Optimising the argument parser would take a quarter of a minute.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 

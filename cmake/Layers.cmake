@@ -17,8 +17,9 @@ function(argand_precompile target)
     <algorithm> <complex> <functional> <map> <memory> <optional> <span> <string> <variant> <vector> ${ARGN})
 endfunction()
 
+# The build type Check is for sanitizers and emulators.
 # For sources whose speed matters less than the time that they take to compile.
-set(ARGAND_QUICK_TO_COMPILE $<$<CONFIG:Release>:-O1>)
+set(ARGAND_QUICK_TO_COMPILE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Check>:-O0>)
 
 # argand_layer(NAME [USES layer...]) declares the headers of src/NAME as the target argand_NAME_headers.
 # Each layer has an include directory that holds a link to its folder alone, so code can include only the

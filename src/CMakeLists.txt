@@ -26,7 +26,7 @@ argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/binary_field.cpp cpu/b
   cpu/crc_names.cpp cpu/dispatch.cpp cpu/invoke.cpp cpu/kernels.cpp
   cpu/correlate.cpp cpu/matrix.cpp cpu/block_evaluator.cpp cpu/expression.cpp cpu/fir_filter.cpp cpu/modulation.cpp
   cpu/processor.cpp cpu/threads.cpp)
-target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}" ARGAND_VECTOR_BITS=${ARGAND_VECTOR_BITS})
+target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
 
 argand_precompile(argand_core)
@@ -59,13 +59,16 @@ function(add_simd_target name highway_name)
   set(simd_targets ${simd_targets} ${name} PARENT_SCOPE)
 endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  add_simd_target(sse4 HWY_SSE4)
-  if(ARGAND_VECTOR_BITS GREATER_EQUAL 256)
-    add_simd_target(avx2 HWY_AVX2)
-  endif()
-  if(ARGAND_VECTOR_BITS GREATER_EQUAL 512)
-    add_simd_target(avx512 HWY_AVX3)
-    # GCC 12 warns of its own intrinsics, and a precompiled Highway can't silence that.
+  set(names sse4 avx2 avx512)
+  set(highway_names HWY_SSE4 HWY_AVX2 HWY_AVX3)
+  set(widths 128 256 512)
+  foreach(name highway_name bits IN ZIP_LISTS names highway_names widths)
+    if(bits LESS_EQUAL ARGAND_VECTOR_BITS AND bits GREATER_EQUAL ARGAND_LEAST_VECTOR_BITS)
+      add_simd_target(${name} ${highway_name})
+    endif()
+  endforeach()
+  # GCC 12 warns of its own intrinsics, and a precompiled Highway can't silence that.
+  if(TARGET argand_avx512)
     target_compile_options(argand_avx512 PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
   endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
@@ -73,6 +76,10 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
 endif()
 
 set(ARGAND_SIMD_TARGETS ${simd_targets} PARENT_SCOPE)
+list(TRANSFORM simd_targets REPLACE "(.+)" "X(\\1)")
+list(JOIN simd_targets " " simd_targets)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/layers/cpu/built_targets.hpp
+  CONTENT "#pragma once\n#define ARGAND_BUILT_TARGETS(X) @simd_targets@\n" @ONLY)
 
 # Unoptimised vector code is slower than scalar code, so a parent project with no build type gets -O2.
 # SLP vectorisation joins pairs of arguments through the stack, which stalls a short call for 12 ns.
@@ -100,6 +107,6 @@ argand_code(argand_conformance STATIC conformance conformance/bit_checks.cpp con
   conformance/judge.cpp conformance/numbers.cpp conformance/oracle.cpp conformance/product_checks.cpp
   conformance/device_checks.cpp conformance/stream_checks.cpp)
 target_link_libraries(argand_conformance PUBLIC argand_internal)
-target_compile_options(argand_conformance PRIVATE ${ARGAND_QUICK_TO_COMPILE})
+target_compile_options(argand_conformance PRIVATE $<$<CONFIG:Release>:-O1>)
 argand_precompile(argand_conformance <random>)
 set_target_properties(argand_conformance PROPERTIES EXCLUDE_FROM_ALL ON)

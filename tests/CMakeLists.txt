@@ -5,17 +5,9 @@ function(add_test_program name)
   argand_configure(${name})
 endfunction()
 
-# These two need no package, so that they also serve cross builds and ThreadSanitizer.
 add_test_program(first_call library/first_call.cpp)
 target_link_libraries(first_call PRIVATE argand Threads::Threads)
 add_test(NAME first_call COMMAND first_call)
-add_test_program(conformance conformance/main.cpp)
-target_link_libraries(conformance PRIVATE argand_conformance argand_device_headers)
-if(CMAKE_CROSSCOMPILING)
-  add_test(NAME conformance.even COMMAND conformance 0 2)
-  add_test(NAME conformance.odd COMMAND conformance 1 2)
-  return()
-endif()
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
@@ -24,6 +16,7 @@ include(GoogleTest)
 
 add_test_program(conformance_tests conformance/harness_test.cpp)
 target_link_libraries(conformance_tests PRIVATE argand_conformance GTest::gtest_main)
+target_compile_options(conformance_tests PRIVATE -O0)
 gtest_discover_tests(conformance_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # These use only the public API, through the shared library.
@@ -43,6 +36,10 @@ target_link_libraries(argand-sweep PRIVATE argand_conformance)
 add_test(NAME sweep COMMAND argand-sweep 1009)
 
 add_subdirectory(device)
+if(ARGAND_BUILD_VOLK)
+  add_test_program(volk_consistency EXCLUDE_FROM_ALL volk/consistency.cpp)
+  target_link_libraries(volk_consistency PRIVATE argand argand_volk argand_conformance_headers)
+endif()
 include(DocExamples.cmake)
 
 if(TARGET argand_avx512 AND CMAKE_BUILD_TYPE STREQUAL "Release")

@@ -18,11 +18,10 @@ foreach(target IN LISTS ARGAND_SIMD_TARGETS)
   target_include_directories(argand_volk_${target} SYSTEM PRIVATE ${ARGAND_HIGHWAY_INCLUDE_DIR})
   target_precompile_headers(argand_volk_${target} REUSE_FROM argand_${target})
   target_sources(argand_volk PRIVATE $<TARGET_OBJECTS:argand_${target}> $<TARGET_OBJECTS:argand_volk_${target}>)
-  string(APPEND install_targets "ARGAND_INSTALL(${target}) ")
 endforeach()
 
-target_compile_definitions(argand_volk PRIVATE "ARGAND_FOR_EACH_TARGET=${install_targets}"
-  ARGAND_VERSION="${PROJECT_VERSION}" ARGAND_VECTOR_BITS=${ARGAND_VECTOR_BITS} ARGAND_PREFIX="${CMAKE_INSTALL_PREFIX}"
+target_compile_definitions(argand_volk PRIVATE
+  ARGAND_VERSION="${PROJECT_VERSION}" ARGAND_PREFIX="${CMAKE_INSTALL_PREFIX}"
   ARGAND_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" ARGAND_FLAGS="${CMAKE_BUILD_TYPE}")
 # A preloaded library that brought in this system's libstdc++ would break a program that ships a newer one.
 target_link_options(argand_volk PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections

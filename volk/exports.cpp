@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "argand/errors.hpp"
+#include "built_targets.hpp"
 #include "cpu/dispatch.hpp"
 #include "entries.hpp"
 
@@ -30,7 +31,7 @@ Entries choose_entries() noexcept {
     name::install_volk_sums(entries);     \
     name::install_volk_decoders(entries); \
   }
-  ARGAND_FOR_EACH_TARGET
+  ARGAND_BUILT_TARGETS(ARGAND_INSTALL)
   return entries;
 }
 

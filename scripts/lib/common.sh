@@ -29,6 +29,15 @@ need() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
+gnuradio=$root/build/gnuradio
+need_gnuradio() {
+  [[ ! -f $gnuradio/.complete ]] || return 0
+  say "Installing GNU Radio and VOLK from conda-forge into build/gnuradio"
+  rm -rf "$gnuradio"
+  micromamba create -y -q --no-pyc -p "$gnuradio" -c conda-forge gnuradio-core=3.10.12 volk=3.3.0 >&2 </dev/null
+  touch "$gnuradio/.complete"
+}
+
 # configure DIRECTORY OPTION...
 configure() {
   local directory=$1 generator=()

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "argand/errors.hpp"
+#include "built_targets.hpp"
 #include "reference/table.hpp"
 #include "simd/targets.hpp"
 
@@ -29,7 +30,7 @@ constexpr std::array<TargetFacts, 5> kTargets{{
 }};
 
 /// These checks cover the operating system's support for the registers too.
-bool is_supported(Target target) {
+bool cpu_has(Target target) {
 #if defined(__x86_64__)
   __builtin_cpu_init();
   const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
@@ -39,12 +40,28 @@ bool is_supported(Target target) {
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512cd");
   if (target == Target::sse4) return sse4;
-  if (target == Target::avx2) return avx2 && ARGAND_VECTOR_BITS >= 256;
-  if (target == Target::avx512) return avx512 && ARGAND_VECTOR_BITS >= 512;
+  if (target == Target::avx2) return avx2;
+  if (target == Target::avx512) return avx512;
 #elif defined(__aarch64__)
   if (target == Target::neon) return true;
 #endif
   return target == Target::scalar;
+}
+
+bool is_supported(Target target) {
+#define ARGAND_IS(name) target == Target::name ||
+  return (ARGAND_BUILT_TARGETS(ARGAND_IS) target == Target::scalar) && cpu_has(target);
+}
+
+/// Whether the CPU has a carry-less multiplication as wide as the target's vectors.
+bool has_carryless([[maybe_unused]] Target target) {
+#if defined(__x86_64__)
+  return target == Target::sse4 ? __builtin_cpu_supports("pclmul") : __builtin_cpu_supports("vpclmulqdq");
+#elif defined(__aarch64__)
+  return (getauxval(AT_HWCAP) & HWCAP_PMULL) != 0;
+#else
+  return false;
+#endif
 }
 
 int widest_allowed() {
@@ -69,34 +86,18 @@ Table make_table(Target target) {
   Table table = reference::table();
   // Even filling a table is code compiled for its target.
   if (!is_supported(target)) return table;
+    // The targets come narrowest first, and a narrower carry-less multiplication is better than none.
 #define ARGAND_INSTALL(family) simd::install_##family(table);
-#if defined(__x86_64__)
-  if (target == Target::sse4) {
-    namespace simd = sse4;
-    ARGAND_FAMILIES(ARGAND_INSTALL)
+#define ARGAND_INSTALL_TARGET(name)                                                              \
+  if (target >= Target::name) {                                                                  \
+    namespace simd = name;                                                                       \
+    if (target == Target::name) {                                                                \
+      ARGAND_FAMILIES(ARGAND_INSTALL)                                                            \
+    }                                                                                            \
+    if (has_carryless(Target::name) && (target == Target::name || Target::name == Target::sse4)) \
+      simd::install_carryless(table);                                                            \
   }
-  if (target != Target::scalar && __builtin_cpu_supports("pclmul")) sse4::install_carryless(table);
-#if ARGAND_VECTOR_BITS >= 256
-  if (target == Target::avx2) {
-    namespace simd = avx2;
-    ARGAND_FAMILIES(ARGAND_INSTALL)
-    if (__builtin_cpu_supports("vpclmulqdq")) simd::install_carryless(table);
-  }
-#endif
-#if ARGAND_VECTOR_BITS >= 512
-  if (target == Target::avx512) {
-    namespace simd = avx512;
-    ARGAND_FAMILIES(ARGAND_INSTALL)
-    if (__builtin_cpu_supports("vpclmulqdq")) simd::install_carryless(table);
-  }
-#endif
-#elif defined(__aarch64__)
-  if (target == Target::neon) {
-    namespace simd = neon;
-    ARGAND_FAMILIES(ARGAND_INSTALL)
-    if ((getauxval(AT_HWCAP) & HWCAP_PMULL) != 0) simd::install_carryless(table);
-  }
-#endif
+  ARGAND_BUILT_TARGETS(ARGAND_INSTALL_TARGET)
   return table;
 }
 

@@ -9,14 +9,21 @@ from support import parse, run
 
 
 @pytest.mark.skipif(not os.environ.get("ARGAND_RECORDINGS"), reason="ARGAND_RECORDINGS is not set")
-@pytest.mark.parametrize(("target", "device"), [("scalar", []), ("sse4", []), ("", []), ("", ["--device=opencl"])])
+@pytest.mark.parametrize(
+    ("target", "device"), [("scalar", []), ("sse4", []), ("", []), ("", ["--device=opencl"])]
+)
 def test_every_row(target, device):
     folder = Path(os.environ["ARGAND_RECORDINGS"])
     rows = list(csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t"))
     assert rows
     for row in rows:
         done = run(
-            "stats", "--json", folder / row["file"], *row["options"].split(), *device, env={"ARGAND_TARGET": target}
+            "stats",
+            "--json",
+            folder / row["file"],
+            *row["options"].split(),
+            *device,
+            env={"ARGAND_TARGET": target},
         )
         got = parse(done.stdout)["inputs"][int(row["input"])]
         assert (got["samples"], got["peak_index"]) == (int(row["samples"]), int(row["peak_index"])), row

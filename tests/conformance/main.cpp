@@ -21,7 +21,7 @@ int main(int argc, char** argv) try {
   std::optional<Device> device;
   try {
     if (words.size() > 2)
-      device = device::open(words[2], {.tensor_cores = tensor_cores}, words.size() > 3 && words[2] != "cuda");
+      device = device::open(words[2], {.tensor_cores = tensor_cores}, words.back() == "gpu-layout");
   } catch (const DeviceError& error) {
     if (words[2] != "cuda") throw;
     std::cout << "Skipped: " << error.what() << '\n';
@@ -32,7 +32,9 @@ int main(int argc, char** argv) try {
   int passed = 0;
   int failed = 0;
   const auto run = [&](std::string_view kernel, const auto& failure_of) {
-    if (tensor_cores ? !kernel.starts_with("correlate") : seen++ % every != first) return;
+    // The correlator has a kernel of its own for each layout.
+    const bool is_correlator = kernel.starts_with("correlate") && words.size() > 3;
+    if (!is_correlator && (tensor_cores || seen++ % every != first)) return;
     const std::optional<std::string> failure = failure_of();
     if (failure) std::cout << kernel << ": " << *failure << std::endl;
     ++(failure ? failed : passed);

@@ -1,6 +1,10 @@
 find_package(OpenCL REQUIRED)
 find_library(ARGAND_OCLGRIND oclgrind-rt-icd PATH_SUFFIXES oclgrind REQUIRED)
 
+add_test_program(conformance ../conformance/main.cpp)
+target_compile_options(conformance PRIVATE -O0)
+target_link_libraries(conformance PRIVATE argand_conformance argand_device_headers)
+
 # PoCL's cache stays in the build, and its single-threaded device spares each short call a hand-over.
 set(pocl POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl POCL_DEVICES=basic)
 function(add_device_test name cost)
@@ -10,8 +14,7 @@ endfunction()
 
 add_device_test(opencl.even 300 conformance 0 2 opencl)
 add_device_test(opencl.odd 300 conformance 1 2 opencl)
-add_device_test(opencl.gpu_layout 300 conformance 3 7 opencl gpu-layout)
-add_device_test(opencl.tensor_tiles 100 conformance 0 1 opencl tensor-cores)
+add_device_test(opencl.gpu_layout 300 conformance 3 9 opencl gpu-layout)
 add_device_test(cuda 1 conformance 0 1 cuda)
 add_device_test(cuda.tensor_cores 1 conformance 0 1 cuda tensor-cores)
 

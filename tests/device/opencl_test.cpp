@@ -76,6 +76,16 @@ TEST(OpenCl, TheGpuLayoutAgreesWithTheCpu) {
   expect_agreement(device::open("opencl", {}, true), 777, 35, {3, 26});
 }
 
+TEST(OpenCl, TheTensorCoreTilingAgreesWithTheCpu) {
+  const Device device = device::open("opencl", {.tensor_cores = true}, true);
+  const auto layout = SampleLayout::time_input(333, 70);
+  const auto stored = random_bytes<cs8>(layout.times * layout.inputs);
+  std::vector<cs64> sums(layout.inputs * layout.inputs), cpu_sums(sums.size());
+  correlate(stored, layout, sums, MatrixForm::full, {.device = &device});
+  correlate(stored, layout, cpu_sums);
+  EXPECT_EQ(sums, cpu_sums);
+}
+
 TEST(OpenCl, HostArraysGoInPieces) {
   for (const std::size_t staging_bytes : {1000, 30'000})
     expect_agreement(Device("opencl", {.staging_bytes = staging_bytes}), 20'011, 333, {3, 70});

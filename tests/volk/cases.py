@@ -6,7 +6,16 @@ from oracles import ORACLES, Near
 
 OUTPUTS = ("out", "result")
 POSITIVE = ("log2", "sqrt", "_pow_", "32f_s32f_power")
-SINGLE = {"point": 1, "factor": 1, "step": 1, "phase": 1, "last": 1, "cutoff": 1, "coefficients": 5, "scalars": 8}
+SINGLE = {
+    "point": 1,
+    "factor": 1,
+    "step": 1,
+    "phase": 1,
+    "last": 1,
+    "cutoff": 1,
+    "coefficients": 5,
+    "scalars": 8,
+}
 SPECIALS = [0.0, -0.0, 1, -1, 0.5, 2.5, 1e-45, -1e-40, 3e9, -3e9, 3e38, -3e38, np.inf, -np.inf, np.nan]
 
 
@@ -23,19 +32,25 @@ def floats(random, count, pattern):
 
 def random_array(random, dtype, count, pattern):
     if dtype.kind in "fc":
-        return floats(random, count * (2 if dtype.kind == "c" else 1), pattern).astype(np.finfo(dtype).dtype).view(dtype)
+        return (
+            floats(random, count * (2 if dtype.kind == "c" else 1), pattern)
+            .astype(np.finfo(dtype).dtype)
+            .view(dtype)
+        )
     limits = np.iinfo(dtype.base)
     array = random.integers(limits.min, limits.max, (count, *dtype.shape), dtype.base, endpoint=True)
     if pattern == "special":
-        return np.where(array % 4 == 0, array, np.where(array % 4 == 1, limits.max, limits.min).astype(dtype.base))
+        return np.where(
+            array % 4 == 0, array, np.where(array % 4 == 1, limits.max, limits.min).astype(dtype.base)
+        )
     return array % 9 if pattern == "ties" else array
 
 
 def make_inputs(name, n, pattern, random):
     scales = [1, 3, 100, 32768, 0.1] + ([] if pattern in ("usual", "ties") else [-7, 1e-30, 1e30])
     scalars = {
-        "n": n, "scale": random.choice(scales), "bandwidth": 12.5, "low": -0.25, "high": 0.5, "bound": 0.75, "margin": 0.3,
-        "bias": 127.5, "exponent": random.choice([2, -3, 0.5, 2.7]),
+        "n": n, "scale": random.choice(scales), "bandwidth": 12.5, "low": -0.25, "high": 0.5,
+        "bound": 0.75, "margin": 0.3, "bias": 127.5, "exponent": random.choice([2, -3, 0.5, 2.7]),
     }  # fmt: skip
     if "square_dist" in name:
         scalars["scale"] = 3
@@ -53,14 +68,19 @@ def make_inputs(name, n, pattern, random):
             inputs[parameter] = array if c_type.endswith("*") else array[0]
         else:
             array = random_array(random, dtype, n, pattern)
-            inputs[parameter] = abs(array) if pattern == "usual" and any(word in name for word in POSITIVE) else array
+            inputs[parameter] = (
+                abs(array) if pattern == "usual" and any(word in name for word in POSITIVE) else array
+            )
     return inputs
 
 
 def run(library, name, inputs, misalignment=None, in_place_of=None, **how):
     """Gives the outputs. A kernel with none works in place."""
     n = int(inputs.get("n", 1))
-    placed = {key: guarded(value, misalignment) if isinstance(value, np.ndarray) else value for key, value in inputs.items()}
+    placed = {
+        key: guarded(value, misalignment) if isinstance(value, np.ndarray) else value
+        for key, value in inputs.items()
+    }
     outputs = {}
     for c_type, parameter in SIGNATURES[name]:
         if parameter.startswith(OUTPUTS):
@@ -114,6 +134,9 @@ def assert_right(name, inputs, outputs, slack=0, unless=False):
         wrong = np.flatnonzero(~((right if right.ndim == 1 else right.all(1)) | unless))
         if len(wrong):
             i = wrong[0]
-            given = {key: value[i] if np.size(value) > i and np.ndim(value) else value for key, value in inputs.items()}
+            given = {
+                key: value[i] if np.size(value) > i and np.ndim(value) else value
+                for key, value in inputs.items()
+            }
             value = np.atleast_1d(exact.value if isinstance(exact, Near) else exact)[i]
             raise AssertionError(f"{name}: element {i} is {got[i]!r}, but should be {value!r}, given {given}")

@@ -11,7 +11,10 @@ load_ours = functools.cache(library.ours)
 @pytest.fixture(params=["scalar", "sse4", "avx2", "avx512"])
 def argand(request):
     loaded = load_ours(request.param)
-    if loaded.machine != "argand_" + request.param and (request.param, loaded.machine) != ("sse4", "argand_neon"):
+    if loaded.machine != "argand_" + request.param and (request.param, loaded.machine) != (
+        "sse4",
+        "argand_neon",
+    ):
         pytest.skip(f"this CPU lacks {request.param}")
     return loaded
 

@@ -21,8 +21,14 @@ TAPS = filters.firdes.low_pass(1, 1, 0.1, 0.05)
 def flow(samples, chain, out_type, tags=()):
     """With a scale, the samples repeat that many times, and the output is only counted."""
     top = gr.top_block()
-    source = getattr(blocks, "vector_source_" + LETTERS[samples.dtype.name])(samples.tolist(), SCALE > 1, 1, tags)
-    sink = getattr(blocks, "vector_sink_" + LETTERS[out_type])() if SCALE == 1 else blocks.null_sink(np.dtype(out_type).itemsize)
+    source = getattr(blocks, "vector_source_" + LETTERS[samples.dtype.name])(
+        samples.tolist(), SCALE > 1, 1, tags
+    )
+    sink = (
+        getattr(blocks, "vector_sink_" + LETTERS[out_type])()
+        if SCALE == 1
+        else blocks.null_sink(np.dtype(out_type).itemsize)
+    )
     top.connect(source, blocks.head(samples.itemsize, SCALE * len(samples)), *chain, sink)
     start = time.perf_counter()
     top.run()
@@ -36,7 +42,9 @@ def fir_filters():
 
 
 def fft_filter():
-    return flow(np.tile(noise, 4), [filters.fft_filter_ccc(1, filters.firdes.low_pass(1, 1, 0.1, 0.01))], "complex64")
+    return flow(
+        np.tile(noise, 4), [filters.fft_filter_ccc(1, filters.firdes.low_pass(1, 1, 0.1, 0.01))], "complex64"
+    )
 
 
 def rotator():
@@ -50,8 +58,15 @@ def fm_demodulation():
 
 
 def conversions():
-    chain = [blocks.float_to_short(1, 32768), blocks.short_to_char(), blocks.char_to_short(), blocks.short_to_float(1, 256)]
-    return flow(np.tile(noise.real, 8), [*chain, blocks.float_to_char(1, 0.5), blocks.char_to_float(1, 64)], "float32")
+    chain = [
+        blocks.float_to_short(1, 32768),
+        blocks.short_to_char(),
+        blocks.char_to_short(),
+        blocks.short_to_float(1, 256),
+    ]
+    return flow(
+        np.tile(noise.real, 8), [*chain, blocks.float_to_char(1, 0.5), blocks.char_to_float(1, 64)], "float32"
+    )
 
 
 def ofdm_link():
@@ -59,8 +74,17 @@ def ofdm_link():
     packets = blocks.stream_to_tagged_stream(1, 1, 96, "length")
     transmitter = digital.ofdm_tx(packet_length_tag_key="length", bps_payload=2)
     # A packet is 12 symbols of 80 samples, and a gap comes before each.
-    channel = [blocks.tag_gate(8), blocks.vector_insert_c([0] * 400, 400 + 12 * 80), blocks.multiply_const_cc(0.05), blocks.rotator_cc(0.002)]
-    received, seconds = flow(payload, [packets, transmitter, *channel, digital.ofdm_rx(packet_length_tag_key="length", bps_payload=2)], "uint8")
+    channel = [
+        blocks.tag_gate(8),
+        blocks.vector_insert_c([0] * 400, 400 + 12 * 80),
+        blocks.multiply_const_cc(0.05),
+        blocks.rotator_cc(0.002),
+    ]
+    received, seconds = flow(
+        payload,
+        [packets, transmitter, *channel, digital.ofdm_rx(packet_length_tag_key="length", bps_payload=2)],
+        "uint8",
+    )
     # The last packets stay in the receiver's buffers when the stream ends.
     assert SCALE > 1 or np.array_equal(received[: 96 * 36], payload[: 96 * 36])
     return received[: 96 * 36], seconds
@@ -69,7 +93,14 @@ def ofdm_link():
 def coded_link(encoder, decoder, bits):
     to_soft = [blocks.char_to_float(1, 0.5), blocks.add_const_ff(-1)]
     hiss = blocks.add_const_vff((0.3 * random.normal(size=64)).tolist())
-    chain = [fec.extended_encoder(encoder, None, "11"), *to_soft, blocks.stream_to_vector(4, 64), hiss, blocks.vector_to_stream(4, 64), fec.extended_decoder(decoder, None)]
+    chain = [
+        fec.extended_encoder(encoder, None, "11"),
+        *to_soft,
+        blocks.stream_to_vector(4, 64),
+        hiss,
+        blocks.vector_to_stream(4, 64),
+        fec.extended_decoder(decoder, None),
+    ]
     decoded, seconds = flow(bits, chain, "uint8")
     assert SCALE > 1 or (len(decoded) > len(bits) / 2 and np.array_equal(decoded, bits[: len(decoded)]))
     return decoded[: len(bits) // 2], seconds
@@ -77,13 +108,19 @@ def coded_link(encoder, decoder, bits):
 
 def convolutional_code():
     code = (256, 7, 2, [109, 79])
-    return coded_link(fec.cc_encoder_make(*code, 0, fec.CC_TERMINATED), fec.cc_decoder.make(*code, 0, -1, fec.CC_TERMINATED), random.integers(0, 2, 256 * 200, "u1"))
+    return coded_link(
+        fec.cc_encoder_make(*code, 0, fec.CC_TERMINATED),
+        fec.cc_decoder.make(*code, 0, -1, fec.CC_TERMINATED),
+        random.integers(0, 2, 256 * 200, "u1"),
+    )
 
 
 def polar_code():
     frozen = sorted(sorted(range(256), key=lambda i: (i.bit_count(), i))[:128])
     code = (256, 128, frozen, [0] * len(frozen))
-    return coded_link(fec.polar_encoder.make(*code), fec.polar_decoder_sc.make(*code), random.integers(0, 2, 128 * 100, "u1"))
+    return coded_link(
+        fec.polar_encoder.make(*code), fec.polar_decoder_sc.make(*code), random.integers(0, 2, 128 * 100, "u1")
+    )
 
 
 def machine():
@@ -97,6 +134,15 @@ def machine():
 
 
 saved = {"machine": machine(), "version": gr.version()}
-for graph in (fir_filters, fft_filter, rotator, fm_demodulation, conversions, ofdm_link, convolutional_code, polar_code):
+for graph in (
+    fir_filters,
+    fft_filter,
+    rotator,
+    fm_demodulation,
+    conversions,
+    ofdm_link,
+    convolutional_code,
+    polar_code,
+):
     saved[graph.__name__], saved[graph.__name__ + " seconds"] = graph()
 np.savez(sys.argv[1], **saved)

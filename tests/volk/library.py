@@ -16,8 +16,8 @@ SIGNATURES = {
     for name, parameters in re.findall(r"^ARGAND_VOLK\((\w+), \((.*?)\)", TABLE, re.MULTILINE)
 }
 TYPES = {
-    "float": "f4", "double": "f8", "lv_32fc_t": "c8", "lv_16sc_t": "2i2", "lv_8sc_t": "2i1", "short": "i2", "int": "i4",
-    "unsigned": "u4", "unsigned char": "u1",
+    "float": "f4", "double": "f8", "lv_32fc_t": "c8", "lv_16sc_t": "2i2", "lv_8sc_t": "2i1",
+    "short": "i2", "int": "i4", "unsigned": "u4", "unsigned char": "u1",
     **{f"{sign}int{8 * size}_t": f"{sign or 'i'}{size}" for sign in ("", "u") for size in (1, 2, 4, 8)},
 }  # fmt: skip
 LIBC = ctypes.CDLL(None)

@@ -1,7 +1,7 @@
 """What each regular kernel should give, in double or long double.
 
-An oracle takes the kernel's inputs by name and gives its outputs. `Near` adds a tolerance; without one, a result must
-be the exact value, correctly rounded or saturated.
+An oracle takes the kernel's inputs by name and gives its outputs. `Near` adds a tolerance; without one, a
+result must be the exact value, correctly rounded or saturated.
 """
 
 from typing import NamedTuple
@@ -61,7 +61,10 @@ def rotated(x, step, phase):
 def wrapped(x, low, high):
     place = low + (np.fmod(x, high - low) - low) % (high - low)
     place = np.where((place == low) & (x < low), high, place)
-    return Near(np.where((x < low) | (x > high), place, x), EPS * (np.minimum(abs(x), 70 * (high - low)) + abs(high) + abs(low)))
+    return Near(
+        np.where((x < low) | (x > high), place, x),
+        EPS * (np.minimum(abs(x), 70 * (high - low)) + abs(high) + abs(low)),
+    )
 
 
 def phase_steps(x, bound, last):
@@ -157,7 +160,8 @@ ORACLES = {
     "32fc_s32f_x2_power_spectral_density_32f": lambda x, scale, bandwidth: decibels(x, scale, bandwidth),
 
     "32f_accumulator_s32f 32fc_accumulator_s32fc": lambda x: summed(x),
-    "32f_x2_dot_prod_32f 32fc_x2_dot_prod_32fc 32fc_32f_dot_prod_32fc 16i_32fc_dot_prod_32fc": lambda x, y: summed(x * y),
+    "32f_x2_dot_prod_32f 32fc_x2_dot_prod_32fc 32fc_32f_dot_prod_32fc 16i_32fc_dot_prod_32fc":
+        lambda x, y: summed(x * y),
     "32fc_x2_conjugate_dot_prod_32fc": lambda x, y: summed(x * y.conj()),
     "64f_x2_dot_prod_64f": lambda x, y: summed(x.astype("g") * y, 1e-14),
     "32f_x2_dot_prod_16i": lambda x, y: Near(wrap16((x * y).sum()), 0.5 + summed(x * y).tolerance),
@@ -168,7 +172,8 @@ ORACLES = {
     "32f_x3_sum_of_poly_32f": quartics,
     **{f"32f_index_{end}_{bits}u": lambda x, end=end, bits=bits: first(getattr(np, "arg" + end), x, bits)
        for end in ("min", "max") for bits in (16, 32)},
-    **{f"32fc_index_{end}_{bits}u": lambda x, end=end, bits=bits: first(getattr(np, "arg" + end), x.real**2 + x.imag**2, bits)
+    **{f"32fc_index_{end}_{bits}u":
+       lambda x, end=end, bits=bits: first(getattr(np, "arg" + end), x.real**2 + x.imag**2, bits)
        for end in ("min", "max") for bits in (16, 32)},
 
     "32f_s32f_convert_8i 32f_s32f_convert_16i 32f_s32f_convert_32i": lambda x, scale: stored(x, scale),
@@ -203,7 +208,8 @@ ORACLES = {
     "16i_max_star_horizontal_16i": lambda x: max_star(x[::2], np.append(x, x[-1:])[1::2][: (len(x) + 1) // 2]),
     "16i_x4_quad_max_star_16i": lambda a, b, c, d: max_star(max_star(a, b), max_star(c, d)),
     "16i_x5_add_quad_16i_x4": lambda x, a, b, c, d: [wrap16(x + other) for other in (a, b, c, d)],
-    "16i_permute_and_scalar_add": lambda x, indices, a, b, c, d, scalars: add_masked(x[indices], (a, b, c, d), scalars[:4]),
+    "16i_permute_and_scalar_add": lambda x, indices, a, b, c, d, scalars:
+        add_masked(x[indices], (a, b, c, d), scalars[:4]),
 }
 # fmt: on
 ORACLES = {name: oracle for names, oracle in ORACLES.items() for name in names.split()}

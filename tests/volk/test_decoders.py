@@ -87,4 +87,6 @@ def test_branch_4_state_8(argand, stock, random):
     for library in (argand, stock):
         out = guarded(np.zeros(32, "i2"))
         library.call("16i_branch_4_state_8", out, x, pointers, c, d, scalars)
-        np.testing.assert_array_equal(out, (x[states] + biases + (c & scalars[2]) + (d & scalars[3])).astype("i2"))
+        np.testing.assert_array_equal(
+            out, (x[states] + biases + (c & scalars[2]) + (d & scalars[3])).astype("i2")
+        )

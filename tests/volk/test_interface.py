@@ -15,14 +15,18 @@ from library import SIGNATURES
 LIBRARY = Path(os.environ["ARGAND_VOLK"])
 COMMAND = os.environ["ARGAND_COMMAND"]
 FUNCTIONS = (
-    "malloc free get_alignment is_aligned get_machine list_machines get_config_path load_preferences prefix version "
-    "c_compiler compiler_flags available_machines"
+    "malloc free get_alignment is_aligned get_machine list_machines get_config_path load_preferences "
+    "prefix version c_compiler compiler_flags available_machines"
 )
-PRINT_MACHINE = "import ctypes as c; f = c.CDLL(None).volk_get_machine; f.restype = c.c_char_p; print(f().decode())"
+PRINT_MACHINE = (
+    "import ctypes as c; f = c.CDLL(None).volk_get_machine; f.restype = c.c_char_p; print(f().decode())"
+)
 
 
 def output(*command, **environment):
-    return subprocess.run(command, capture_output=True, text=True, check=True, env=os.environ | environment).stdout
+    return subprocess.run(
+        command, capture_output=True, text=True, check=True, env=os.environ | environment
+    ).stdout
 
 
 def exports(path):
@@ -33,7 +37,9 @@ def test_exports_volks_symbols_and_nothing_else():
     forms = {"": "D", "_a": "D", "_u": "D", "_manual": "T", "_get_func_desc": "T"}
     wanted = {(kind, f"volk_{name}{form}") for name in SIGNATURES for form, kind in forms.items()}
     assert exports(LIBRARY) == wanted | {("T", "volk_" + name) for name in FUNCTIONS.split()}
-    stock = {symbol for symbol in exports(os.environ["STOCK_VOLK"]) if re.match(r"volk_\d(?!.*puppet)", symbol[1])}
+    stock = {
+        symbol for symbol in exports(os.environ["STOCK_VOLK"]) if re.match(r"volk_\d(?!.*puppet)", symbol[1])
+    }
     assert len(stock) >= 5 * 127
     assert stock <= wanted
 
@@ -59,7 +65,9 @@ def test_memory_and_preferences(fastest, tmp_path, monkeypatch):
     assert volk.volk_malloc(0, 32) is None
     volk.volk_free(ctypes.c_void_p(memory))
     (tmp_path / "volk").mkdir()
-    (tmp_path / "volk/volk_config").write_text("# made by volk_profile\r\nvolk_32f_sin_32f a_avx u_avx\r\nvolk_b c d")
+    (tmp_path / "volk/volk_config").write_text(
+        "# made by volk_profile\r\nvolk_32f_sin_32f a_avx u_avx\r\nvolk_b c d"
+    )
     monkeypatch.setenv("VOLK_CONFIGPATH", str(tmp_path))
     preferences = ctypes.c_void_p()
     assert volk.volk_load_preferences(ctypes.byref(preferences)) == 2
@@ -70,16 +78,23 @@ def test_with_volk_swaps_the_library():
     machine = (COMMAND, "with-volk", sys.executable, "-c", PRINT_MACHINE)
     assert output(*machine).startswith("argand_")
     assert output(*machine, VOLK_GENERIC="1") == "argand_scalar\n"
-    assert output(sys.executable, "-c", PRINT_MACHINE, LD_PRELOAD=str(LIBRARY), ARGAND_TARGET="nonsense").startswith("argand_")
+    assert output(
+        sys.executable, "-c", PRINT_MACHINE, LD_PRELOAD=str(LIBRARY), ARGAND_TARGET="nonsense"
+    ).startswith("argand_")
 
 
 def test_with_volk_passes_everything_on():
     shell = (COMMAND, "with-volk", "sh", "-c")
-    printed = output(*shell, 'printf "%s|" "$LD_PRELOAD" "$@"', "sh", "--help", "a b", "", LD_PRELOAD="libm.so.6")
+    printed = output(
+        *shell, 'printf "%s|" "$LD_PRELOAD" "$@"', "sh", "--help", "a b", "", LD_PRELOAD="libm.so.6"
+    )
     assert printed == f"libm.so.6:{LIBRARY}|--help|a b||"
     assert subprocess.run([*shell, "exit 42"], check=False).returncode == 42
     assert subprocess.run([*shell, "kill -TERM $$"], check=False).returncode == -signal.SIGTERM
-    assert subprocess.run([COMMAND, "with-volk", "no such program"], capture_output=True, check=False).returncode == 127
+    assert (
+        subprocess.run([COMMAND, "with-volk", "no such program"], capture_output=True, check=False).returncode
+        == 127
+    )
     assert subprocess.run([COMMAND, "with-volk"], capture_output=True, check=False).returncode == 2
 
 
@@ -89,7 +104,9 @@ def test_with_volk_from_a_path_with_a_space(tmp_path):
     command = shutil.copy(COMMAND, prefix / "bin")
     refused = subprocess.run([command, "with-volk", "true"], capture_output=True, text=True, check=False)
     assert (refused.returncode, "is missing" in refused.stderr) == (1, True)
-    shutil.copytree(LIBRARY.parent, prefix / LIBRARY.parent.relative_to(Path(COMMAND).parents[1]), symlinks=True)
+    shutil.copytree(
+        LIBRARY.parent, prefix / LIBRARY.parent.relative_to(Path(COMMAND).parents[1]), symlinks=True
+    )
     assert output(command, "with-volk", sys.executable, "-c", PRINT_MACHINE).startswith("argand_")
 
 

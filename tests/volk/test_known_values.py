@@ -8,8 +8,15 @@ from library import SIGNATURES, dtype_of
 
 def call(library, name, *values):
     """Takes the inputs in order, less the length."""
-    parameters = [(c_type, key) for c_type, key in SIGNATURES[name] if not key.startswith(("out", "result")) and key != "n"]
-    inputs = {key: np.asarray(value, dtype_of(c_type).base) for (c_type, key), value in zip(parameters, values, strict=True)}
+    parameters = [
+        (c_type, key)
+        for c_type, key in SIGNATURES[name]
+        if not key.startswith(("out", "result")) and key != "n"
+    ]
+    inputs = {
+        key: np.asarray(value, dtype_of(c_type).base)
+        for (c_type, key), value in zip(parameters, values, strict=True)
+    }
     inputs = {key: value if value.ndim else value[()] for key, value in inputs.items()}
     return run(library, name, inputs | {"n": len(inputs["x"])})[0]
 
@@ -51,7 +58,9 @@ def test_exact(argand, name, inputs, answer):
 
 def test_close(argand):
     assert call(argand, "32f_tan_32f", [-5]) == pytest.approx([3.380515], rel=1e-6)
-    assert call(argand, "32f_tanh_32f", [6, 0.1, 0.2]) == pytest.approx([0.9999877, 0.09966799, 0.19737532], rel=1e-6)
+    assert call(argand, "32f_tanh_32f", [6, 0.1, 0.2]) == pytest.approx(
+        [0.9999877, 0.09966799, 0.19737532], rel=1e-6
+    )
     assert call(argand, "32fc_magnitude_32f", [1e25]) == pytest.approx([1e25], rel=1e-6)
     assert call(argand, "32f_s32f_stddev_32f", [999.9, 1000.1] * 500, 1000) == pytest.approx([0.1], rel=1e-3)
 

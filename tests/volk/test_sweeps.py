@@ -8,13 +8,45 @@ from oracles import ORACLES, Near
 
 LENGTHS = [0, 1, 2, 3, 7, 8, 15, 17, 31, 32, 33, 64, 95, 193, 1031]
 # A complex product's part may be infinite or NaN once a term overflows, and infinite samples have C's rules.
-COMPLEX_PRODUCTS = ("32fc_x2_mul", "32fc_32f_mul", "32fc_s32fc", "32fc_x2_s32fc", "32fc_x2_div", "32fc_s32f_power_32fc", "dot_prod_32fc", "square_dist")
+COMPLEX_PRODUCTS = (
+    "32fc_x2_mul",
+    "32fc_32f_mul",
+    "32fc_s32fc",
+    "32fc_x2_s32fc",
+    "32fc_x2_div",
+    "32fc_s32f_power_32fc",
+    "dot_prod_32fc",
+    "square_dist",
+)
 
 # How far the stock library is from the exact value on usual inputs, where that is more than 1e-5.
-STOCK_ERRORS = {"32f_expfast_32f": 0.07, "32f_x2_pow_32f": 0.02, "32f_atan_32f": 1e-3, "32f_s32f_s32f_mod_range_32f": 1e-5, "32f_x3_sum_of_poly_32f": 1e-4}
-OLDER_STOCK_ERRORS = dict.fromkeys(["32f_asin_32f", "32f_acos_32f", "32f_invsqrt_32f", "32fc_s32fc_x2_rotator_32fc", "32fc_s32f_power_spectrum_32f", "32fc_s32f_x2_power_spectral_density_32f"], 2e-3)
+STOCK_ERRORS = {
+    "32f_expfast_32f": 0.07,
+    "32f_x2_pow_32f": 0.02,
+    "32f_atan_32f": 1e-3,
+    "32f_s32f_s32f_mod_range_32f": 1e-5,
+    "32f_x3_sum_of_poly_32f": 1e-4,
+}
+OLDER_STOCK_ERRORS = dict.fromkeys(
+    [
+        "32f_asin_32f",
+        "32f_acos_32f",
+        "32f_invsqrt_32f",
+        "32fc_s32fc_x2_rotator_32fc",
+        "32fc_s32f_power_spectrum_32f",
+        "32fc_s32f_x2_power_spectral_density_32f",
+    ],
+    2e-3,
+)
 # Where the stock library gives something else on usual inputs. docs/volk.md says why.
-DELIBERATE = ("16ic_magnitude_16i", "16ic_x2_multiply_16ic", "16ic_x2_dot_prod_16ic", "16i_max_star_16i", "32fc_s32f_power_32fc", "32f_s32f_stddev_32f")
+DELIBERATE = (
+    "16ic_magnitude_16i",
+    "16ic_x2_multiply_16ic",
+    "16ic_x2_dot_prod_16ic",
+    "16i_max_star_16i",
+    "32fc_s32f_power_32fc",
+    "32f_s32f_stddev_32f",
+)
 
 
 def test_every_kernel_has_an_oracle_or_a_test_of_its_own():
@@ -90,6 +122,8 @@ def test_against_the_stock_library(fastest, stock, name, random):
             for ours, reference in zip(run(fastest, name, inputs, misalignment), theirs, strict=True):
                 if ours.dtype.kind in "fc":
                     scale = abs(reference).max() if "dot" in name or "accum" in name else 0
-                    assert is_right(ours, Near(widened(reference), 1e-4 * scale), errors.get(name, 1e-5)).all(), (n, inputs)
+                    assert is_right(
+                        ours, Near(widened(reference), 1e-4 * scale), errors.get(name, 1e-5)
+                    ).all(), (n, inputs)
                 else:
                     np.testing.assert_array_equal(ours, reference)
