@@ -1,6 +1,6 @@
-find_package(CLI11 2 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
+argand_require(CLI11 libcli11-dev 2)
+argand_require(fmt libfmt-dev)
+argand_require(nlohmann_json nlohmann-json3-dev 3.9)
 
 add_executable(argand_command bench.cpp correlate.cpp correlate_plot.cpp correlate_report.cpp matrix_file.cpp
   receivers.cpp info.cpp kernels.cpp main.cpp measure.cpp output_file.cpp power_profile.cpp
@@ -10,7 +10,8 @@ set_target_properties(argand_command PROPERTIES OUTPUT_NAME argand)
 target_link_libraries(argand_command PRIVATE argand_conformance argand_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 argand_precompile(argand_command <filesystem> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
 set_source_files_properties(bench.cpp correlate_plot.cpp correlate_report.cpp info.cpp kernels.cpp selftest.cpp
-  stats_plot.cpp stats_report.cpp svg_chart.cpp volk_names.cpp with_volk.cpp PROPERTIES COMPILE_OPTIONS "${ARGAND_QUICK_TO_COMPILE}")
+  stats_plot.cpp stats_report.cpp svg_chart.cpp volk_names.cpp with_volk.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+target_compile_options(argand_command PRIVATE $<$<CONFIG:Check>:-O0>)
 # Optimising the argument parser would take a quarter of a minute.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 

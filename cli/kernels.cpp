@@ -29,6 +29,7 @@ std::string formula_of(const Kernel& kernel) {
 
 std::string call_of(const Kernel& kernel) {
   std::vector<std::string_view> names;
+  names.reserve(kernel.operands.size());
   for (const Operand& operand : kernel.operands) names.push_back(operand.name);
   return fmt::format("{}({})", kernel.name, fmt::join(names, ", "));
 }

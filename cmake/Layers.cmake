@@ -17,8 +17,9 @@ function(argand_precompile target)
     <algorithm> <complex> <functional> <map> <memory> <optional> <span> <string> <variant> <vector> ${ARGN})
 endfunction()
 
-# The build type Check is for sanitizers and emulators.
-# For sources whose speed matters less than the time that they take to compile.
+
+# For targets whose speed matters less than the time that they take to compile. The build type Check is for
+# sanitizers and emulators.
 set(ARGAND_QUICK_TO_COMPILE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Check>:-O0>)
 
 # argand_layer(NAME [USES layer...]) declares the headers of src/NAME as the target argand_NAME_headers.
@@ -53,3 +54,11 @@ function(argand_embed target header namespace folder)
   file(CONFIGURE OUTPUT embedded/${header} CONTENT "@text@}\n" @ONLY)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
+
+# argand_require(PACKAGE DEBIAN_PACKAGE [argument...]) is find_package, with a message that says what to install.
+macro(argand_require package debian_package)
+  find_package(${package} ${ARGN} QUIET)
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "Argand needs ${package}. On Debian or Ubuntu: sudo apt-get install ${debian_package}")
+  endif()
+endmacro()

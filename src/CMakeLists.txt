@@ -1,4 +1,4 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+argand_require(OpenMP "g++ (for clang, libomp-dev)" COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_path(ARGAND_HIGHWAY_INCLUDE_DIR hwy/highway.h DOC "The directory that holds hwy/highway.h")
 if(NOT ARGAND_HIGHWAY_INCLUDE_DIR)
@@ -30,6 +30,7 @@ target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}
 target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
 
 argand_precompile(argand_core)
+target_compile_options(argand_cpu PRIVATE $<$<CONFIG:Check>:-O0>)
 argand_precompile(argand_cpu <core/table.hpp>)
 
 argand_code(argand_device OBJECT device device/context.cpp device/device.cpp device/driver.cpp device/generator.cpp
@@ -54,6 +55,8 @@ function(add_simd_target name highway_name)
   target_include_directories(argand_${name} SYSTEM PRIVATE ${ARGAND_HIGHWAY_INCLUDE_DIR})
   target_compile_definitions(argand_${name} PRIVATE
     ARGAND_SIMD_TARGET=${name} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_name} HWY_DISABLE_PCLMUL_AES)
+  # Checking every reference to a vector would triple the time to compile.
+  target_compile_options(argand_${name} PRIVATE $<$<CONFIG:Check>:-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr>)
   argand_precompile(argand_${name} <simd/targets.hpp> <hwy/highway.h>)
   set(parts ${parts} argand_${name} PARENT_SCOPE)
   set(simd_targets ${simd_targets} ${name} PARENT_SCOPE)

@@ -82,6 +82,14 @@ if(ARGAND_BUILD_COMMAND)
   endforeach()
 endif()
 
+if(ARGAND_BUILD_PYTHON)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set(paths PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONPYCACHEPREFIX=${PROJECT_BINARY_DIR}/pycache
+    POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl ARGAND_COMMAND=$<TARGET_FILE:argand_command>
+    FAKE_CUDA=$<$<TARGET_EXISTS:fake_cuda>:${CMAKE_CURRENT_BINARY_DIR}/device/fake>)
+  set_tests_properties(python PROPERTIES COST 200 ENVIRONMENT "${paths}")
+endif()
+
 if(ARGAND_INSTALL)
   add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/use_installed.sh ${PROJECT_BINARY_DIR})
 endif()

@@ -34,12 +34,13 @@ typename Form::Result reduced(auto entry, std::size_t n, const auto*... arrays) 
   return n == 0 ? typename Form::Result{} : Form::finish(over_runs(entry, n, arrays...));
 }
 
-/// A 16-bit index looks at only as many elements as it can count. With none, it stays as it is.
+/// A 16-bit index looks at only as many elements as it can count.
 template <class Index>
 void find(Index* result, auto entry, const auto* x, std::size_t n) {
-  if (n > 0)
-    *result = static_cast<Index>(
-        over_runs(entry, std::min<std::size_t>(n, std::numeric_limits<Index>::max()), x).index);
+  *result = n == 0
+                ? 0
+                : static_cast<Index>(
+                      over_runs(entry, std::min<std::size_t>(n, std::numeric_limits<Index>::max()), x).index);
 }
 
 /// Powers are compared as floats, unless that has left the range.
@@ -86,6 +87,7 @@ float noise_floor(const float* x, float margin, std::size_t n) {
 template <class Integer>
 void in_pairs(void (*entry)(std::size_t, const cf32*, IntegerSample<Integer>*, Scaling), std::size_t n,
               const float* x, Integer* out, Scaling scaling) {
+  entry(n / 2, reinterpret_cast<const cf32*>(x), reinterpret_cast<IntegerSample<Integer>*>(out), scaling);
   if (n % 2 != 0) {
     const float stored = x[n - 1] * static_cast<float>(scaling.full_scale) + static_cast<float>(scaling.zero);
     out[n - 1] =
@@ -94,7 +96,6 @@ void in_pairs(void (*entry)(std::size_t, const cf32*, IntegerSample<Integer>*, S
                                                     std::numeric_limits<Integer>::max()))
             : rounded<Integer>(stored);
   }
-  entry(n / 2, reinterpret_cast<const cf32*>(x), reinterpret_cast<IntegerSample<Integer>*>(out), scaling);
 }
 
 const u32* words(const i32* x) { return reinterpret_cast<const u32*>(x); }

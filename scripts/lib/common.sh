@@ -29,13 +29,28 @@ need() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
+# need_conda DIRECTORY PACKAGE...
+need_conda() {
+  local directory=$root/$1
+  shift
+  [[ ! -f $directory/.complete ]] || return 0
+  say "Installing $* from conda-forge into $directory"
+  rm -rf "$directory"
+  micromamba create -y -q --no-pyc -p "$directory" -c conda-forge "$@" >&2 </dev/null
+  touch "$directory/.complete"
+}
+
 gnuradio=$root/build/gnuradio
-need_gnuradio() {
-  [[ ! -f $gnuradio/.complete ]] || return 0
-  say "Installing GNU Radio and VOLK from conda-forge into build/gnuradio"
-  rm -rf "$gnuradio"
-  micromamba create -y -q --no-pyc -p "$gnuradio" -c conda-forge gnuradio-core=3.10.12 volk=3.3.0 >&2 </dev/null
-  touch "$gnuradio/.complete"
+need_gnuradio() { need_conda build/gnuradio gnuradio-core=3.10.12 volk=3.3.0; }
+
+venv=$root/build/venv
+need_python_tools() {
+  need python3-venv python3-dev
+  ! cmp -s "$root/python/requirements-dev.txt" "$venv/requirements.txt" || return 0
+  say "Installing python/requirements-dev.txt into $venv"
+  "$python" -m venv "$venv"
+  "$venv/bin/pip" install --quiet --no-compile -r "$root/python/requirements-dev.txt" >&2 </dev/null
+  cp "$root/python/requirements-dev.txt" "$venv/requirements.txt"
 }
 
 # configure DIRECTORY OPTION...

@@ -37,13 +37,16 @@ DeviceMemory::DeviceMemory(std::shared_ptr<Accelerator> owner, std::optional<voi
     const auto address = owner_->address_of(handle_, bytes);
     auto& [mutex, by_start, next_unused] = registry();
     const std::lock_guard lock(mutex);
-    // Two wrappers of one handle get the same addresses, so that their overlap shows.
-    const auto twin = is_owned_ || address ? by_start.end()
-                                           : std::find_if(by_start.begin(), by_start.end(), [&](auto& entry) {
-                                               return entry.second->handle_ == handle_;
-                                             });
+    // One device's wrappers of the same memory get the same addresses, so that their overlap shows.
+    const auto twin = is_owned_ || address
+                          ? by_start.end()
+                          : std::find_if(by_start.begin(), by_start.end(), [&](auto& entry) {
+                              return entry.second->handle_ == handle_ && entry.second->owner_ == owner_;
+                            });
     const std::size_t room = owner_->info().memory_bytes / 4096 * 4096 + 8192;
-    start_ = address ? kDeviceBit | *address : twin != by_start.end() ? twin->first : next_unused;
+    start_ = address                  ? kDeviceBit | (*address ^ owner_->serial % 4096 << 50)
+             : twin != by_start.end() ? twin->first
+                                      : next_unused;
     if (start_ == next_unused)
       next_unused = next_unused > 0 - 2 * kMostBytes ? Registry{}.next_unused : next_unused + room;
     by_start.emplace(start_, this);
@@ -62,26 +65,22 @@ DeviceMemory::~DeviceMemory() {
   if (is_owned_) owner_->release(handle_);
 }
 
-const DeviceMemory& DeviceMemory::holding(const void* address, std::size_t bytes,
-                                          const Accelerator* preferred) {
+const DeviceMemory& DeviceMemory::holding(const void* address, std::size_t bytes) {
   const auto first = reinterpret_cast<std::uintptr_t>(address);
   const std::lock_guard lock(registry().mutex);
-  const DeviceMemory* found = nullptr;
   for (auto entry = std::reverse_iterator(registry().by_start.upper_bound(first));
        entry != registry().by_start.rend(); ++entry) {
     const DeviceMemory& memory = *entry->second;
-    if (first - memory.start_ > memory.bytes_ || bytes > memory.bytes_ - (first - memory.start_)) continue;
-    if (preferred == nullptr || preferred == memory.owner_.get()) return memory;
-    found = &memory;
+    if (first - memory.start_ <= memory.bytes_ && bytes <= memory.bytes_ - (first - memory.start_))
+      return memory;
   }
-  if (found != nullptr) return *found;
   throw ArgumentError("argand: a span reaches beyond its DeviceArray, or that no longer exists");
 }
 
 Accelerator* accelerator_for(Execution how, std::span<const void* const> arrays) {
   if (how.device != nullptr) return how.device->accelerator().get();
   const auto found = std::find_if(arrays.begin(), arrays.end(), is_device_address);
-  return found == arrays.end() ? nullptr : &DeviceMemory::holding(*found, 0, nullptr).owner();
+  return found == arrays.end() ? nullptr : &DeviceMemory::holding(*found, 0).owner();
 }
 
 }  // namespace argand

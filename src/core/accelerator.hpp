@@ -1,6 +1,7 @@
 // What the public functions need of a device. src/device implements it.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
@@ -49,6 +50,10 @@ class detail::Accelerator {
  public:
   virtual ~Accelerator() = default;
 
+  inline static std::atomic<u64> opened_so_far = 0;
+  /// It tells apart the addresses of devices that wrap the same memory.
+  const u64 serial = opened_so_far++;
+
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
   [[nodiscard]] virtual void* stream() const = 0;
   virtual void synchronize() = 0;
@@ -79,8 +84,8 @@ class detail::DeviceMemory {
   DeviceMemory& operator=(const DeviceMemory&) = delete;
   ~DeviceMemory();
 
-  /// The memory that holds those bytes. Where several devices have wrapped it, `preferred` wins.
-  static const DeviceMemory& holding(const void* address, std::size_t bytes, const Accelerator* preferred);
+  /// The memory that holds those bytes.
+  static const DeviceMemory& holding(const void* address, std::size_t bytes);
 
   [[nodiscard]] Accelerator& owner() const { return *owner_; }
   [[nodiscard]] void* handle() const { return handle_; }

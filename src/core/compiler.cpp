@@ -12,7 +12,7 @@
 namespace argand {
 namespace {
 
-/// Each fused kernel, after the terms that it replaces. It is taken only if no argument needs converting.
+/// Each fused kernel, after the terms that it replaces.
 constexpr std::string_view kFusions = R"(
   a ** 2,                   multiply(a, a),
   abs(a) * abs(a),          abs2(a),
@@ -60,11 +60,24 @@ std::optional<Offered> fold(std::string_view function, std::span<const Offered> 
     if (is("divide", 2)) return a / b;
     if (is("pow", 2)) return std::pow(a, b);
     if (is("sqrt", 1)) return std::sqrt(a);
-    if (is("exp", 1)) return std::exp(a);
-    if (is("log", 1)) return std::log(a);
-    if (is("log10", 1)) return std::log10(a);
-    if (is("sin", 1)) return std::sin(a);
-    if (is("cos", 1)) return std::cos(a);
+#define ARGAND_FOLD(name) \
+  if (is(#name, 1)) return std::name(a);
+    ARGAND_FOLD(exp)
+    ARGAND_FOLD(log)
+        ARGAND_FOLD(log10) ARGAND_FOLD(sin) ARGAND_FOLD(cos) ARGAND_FOLD(tan) ARGAND_FOLD(asin)
+            ARGAND_FOLD(acos) ARGAND_FOLD(atan)
+                ARGAND_FOLD(tanh) if (is("conj", 1)) return std::is_same_v<decltype(a), Literal>
+        ? std::conj(a)
+        : a;
+    if constexpr (!std::is_same_v<decltype(a), Literal>) {
+      ARGAND_FOLD(log2) ARGAND_FOLD(abs) if (is("atan2", 2)) return std::atan2(a, b);
+      if (is("min", 2)) return std::min(a, b);
+      if (is("max", 2)) return std::max(a, b);
+      if (!to_cell(a, *find_type("u64")) || !to_cell(b, *find_type("u64"))) return std::nullopt;
+      if (is("bit_and", 2)) return static_cast<u64>(a) & static_cast<u64>(b);
+      if (is("bit_or", 2)) return static_cast<u64>(a) | static_cast<u64>(b);
+      if (is("bit_xor", 2)) return static_cast<u64>(a) ^ static_cast<u64>(b);
+    }
     return std::nullopt;
   };
   if (x.empty()) return std::nullopt;
@@ -163,6 +176,9 @@ class Compiler {
                                                        offered[0].literal && type->parts > 0 &&
                                                        to_cell(*offered[0].literal, *type))
       return keep({{*type}, node_for(*arguments[0], *type)});
+    if (offered.size() == 1 && offered[0].type.parts == 1 &&
+        function == "c" + std::string(offered[0].type.name))
+      return apply("complex", {arguments[0], keep({{{}, false, 0}})});
     if (const Item* fused = fuse({.offered = {}, .function = function, .arguments = arguments})) return fused;
     const auto match = find_match(function, offered);
     if (!match) reject(explain_mismatch(function, offered), position_);
@@ -195,20 +211,20 @@ class Compiler {
       for (const Term& name : fused.arguments)
         arguments.push_back(captures.at(static_cast<std::size_t>(name.syntax().name[0] - 'a')));
       const auto match = find_match(fused.name, offered_by(arguments));
-      // A complex kernel would widen the result if only real numbers went in.
-      const bool has_complex = std::any_of(arguments.begin(), arguments.end(),
-                                           [](auto* item) { return item->offered.type.parts == 2; });
-      if (match && (has_complex ? !match->converts || keeps_samples(arguments)
-                                : match->kernel->operands[0].type.parts == 1))
-        return apply(fused.name, arguments);
+      if (match && !promotes(*match, arguments)) return apply(fused.name, arguments);
     }
     return nullptr;
   }
 
-  /// Integer samples become complex floats with or without a fusion.
-  static bool keeps_samples(const Items& arguments) {
-    return std::all_of(arguments.begin(), arguments.end(),
-                       [](auto* item) { return item->offered.type.parts == 2 || !item->offered.is_array; });
+  /// Whether a real number would become complex, and so cost a step or meet an infinity with its zero. A scalar
+  /// that is only added does no harm.
+  static bool promotes(const Match& match, const Items& arguments) {
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+      const Offered& argument = arguments[match.swapped ? 1 - k : k]->offered;
+      const bool is_real = argument.type.parts != 2 && !argument.is_complex_literal;
+      if (is_real && match.kernel->operands[k].type.parts == 2 && (k < 2 || argument.is_array)) return true;
+    }
+    return false;
   }
 
   NodeId constant(const ElementType& type, const Cell& cell, std::string text) {

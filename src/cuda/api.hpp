@@ -8,6 +8,7 @@
 // X(name, parameters...). Each returns a status, where 0 is success. Handles are `void*`.
 #define ARGAND_CUDA_FUNCTIONS(X)                                                                        \
   X(cuInit, unsigned)                                                                                   \
+  X(cuDriverGetVersion, int*)                                                                           \
   X(cuGetErrorString, int, const char**)                                                                \
   X(cuDeviceGetCount, int*)                                                                             \
   X(cuDeviceGet, int*, int)                                                                             \
@@ -35,6 +36,8 @@
 #define ARGAND_NVRTC_FUNCTIONS(X)                                                                      \
   X(nvrtcCreateProgram, void**, const char*, const char*, int, const char* const*, const char* const*) \
   X(nvrtcVersion, int*, int*)                                                                          \
+  X(nvrtcGetNumSupportedArchs, int*)                                                                   \
+  X(nvrtcGetSupportedArchs, int*)                                                                      \
   X(nvrtcDestroyProgram, void**)                                                                       \
   X(nvrtcCompileProgram, void*, int, const char* const*)                                               \
   X(nvrtcGetProgramLogSize, void*, std::size_t*)                                                       \
@@ -58,10 +61,15 @@ struct Binary {
   std::string log;  ///< It has ptxas's report of registers and spills.
 };
 
-/// `architecture` is 90 for sm_90. This needs no GPU.
-Binary compile(const std::string& source, int architecture);
+struct Platform {
+  int architecture;  ///< 90 for sm_90.
+  int driver_major;  ///< The newest major version of CUDA that the driver takes.
+};
 
-/// Throws a DeviceError if NVRTC can't be loaded.
-void require_compiler();
+/// This needs no GPU.
+Binary compile(const std::string& source, Platform platform);
+
+/// Throws a DeviceError unless there is an NVRTC that suits the platform.
+void require_compiler(Platform platform);
 
 }  // namespace argand::cuda

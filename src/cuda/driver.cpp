@@ -9,7 +9,7 @@ namespace {
 using device::Place;
 
 struct Api : device::SharedLibrary {
-  Api() : SharedLibrary("the NVIDIA driver", {"libcuda.so.1"}) {}
+  Api() : SharedLibrary("the NVIDIA driver", "libcuda.so.1") {}
 #define ARGAND_FUNCTION(name, ...) ARGAND_IMPORT(name, int(__VA_ARGS__))
   ARGAND_CUDA_FUNCTIONS(ARGAND_FUNCTION)
 };
@@ -31,6 +31,18 @@ int device_at(std::size_t index) {
   int device = 0;
   ARGAND_CALL(cuDeviceGet, &device, static_cast<int>(index));
   return device;
+}
+
+int attribute_of(int device, int which) {
+  int value = 0;
+  ARGAND_CALL(cuDeviceGetAttribute, &value, which, device);
+  return value;
+}
+
+Platform platform_of(int device) {
+  int version = 0;
+  ARGAND_CALL(cuDriverGetVersion, &version);
+  return {10 * attribute_of(device, kMajorCapability) + attribute_of(device, kMinorCapability), version / 1000};
 }
 
 Address address(Place place) { return reinterpret_cast<Address>(place.handle) + place.offset; }
@@ -69,20 +81,16 @@ class Context {
 class Driver final : public device::Driver {
  public:
   Driver(const DeviceInfo& described, int device, std::optional<void*> given)
-      : context_(device), copies_(new_stream()) {
-    const auto attribute = [&](int which) {
-      int value = 0;
-      ARGAND_CALL(cuDeviceGetAttribute, &value, which, device);
-      return static_cast<std::size_t>(value);
-    };
+      : context_(device), copies_(new_stream()), platform_(platform_of(device)) {
+    const auto attribute = [&](int which) { return static_cast<std::size_t>(attribute_of(device, which)); };
     info = described;
-    architecture_ = static_cast<int>(10 * attribute(kMajorCapability) + attribute(kMinorCapability));
+    require_compiler(platform_);
     limits = {attribute(kMultiprocessors),
               attribute(kMostThreadsInBlock),
               attribute(kMostSharedBytesInBlock),
               info.memory_bytes,
               true,
-              architecture_ >= 80,
+              platform_.architecture >= 80,
               false};
     if (!given) own_stream_ = new_stream();
     stream = given.value_or(own_stream_.get());
@@ -116,7 +124,7 @@ class Driver final : public device::Driver {
   }
 
   std::shared_ptr<void> compile(const std::string& source) override {
-    const Binary binary = cuda::compile(source, architecture_);
+    const Binary binary = cuda::compile(source, platform_);
     const auto current = context_.enter();
     void* loaded = nullptr;
     ARGAND_CALL(cuModuleLoadData, &loaded, binary.cubin.data());
@@ -165,7 +173,7 @@ class Driver final : public device::Driver {
   Context context_;
   std::shared_ptr<void> copies_;
   std::shared_ptr<void> own_stream_;
-  int architecture_;
+  Platform platform_;
 };
 
 }  // namespace
@@ -175,7 +183,6 @@ std::vector<DeviceInfo> list() {
   int count = 0;
   ARGAND_CALL(cuDeviceGetCount, &count);
   if (count == 0) throw DeviceError("the NVIDIA driver finds no GPU");
-  require_compiler();
   std::vector<DeviceInfo> devices;
   for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {
     char name[256] = {};
@@ -183,6 +190,11 @@ std::vector<DeviceInfo> list() {
     ARGAND_CALL(cuDeviceGetName, name, sizeof name - 1, device_at(index));
     ARGAND_CALL(cuDeviceTotalMem_v2, &bytes, device_at(index));
     devices.push_back({"cuda:" + std::to_string(index), name, bytes, {}});
+    try {
+      require_compiler(platform_of(device_at(index)));
+    } catch (const DeviceError& error) {
+      devices.back().caveats.push_back(std::string("it can't be opened: ") + error.what());
+    }
   }
   return devices;
 }

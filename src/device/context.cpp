@@ -44,9 +44,17 @@ Compiled Context::compiled(const std::string& key, const std::function<Source()>
   return by_key_[key] = found->second;
 }
 
+void Context::launch(const Compiled& compiled, Parameters& parameters) const {
+  // Padding may bring each to eight bytes.
+  if (parameters.list().size() * 8 > driver->limits.parameter_bytes)
+    throw DeviceError("the expression has more arrays and parameters than fit in the " +
+                      std::to_string(driver->limits.parameter_bytes) + " bytes that the device gives a kernel");
+  driver->launch(compiled.kernel.get(), groups, compiled.group_size, parameters.list());
+}
+
 std::optional<Place> Context::resident(const void* array, std::size_t bytes, std::size_t alignment) const {
   if (!is_device_address(array)) return std::nullopt;
-  const DeviceMemory& memory = DeviceMemory::holding(array, bytes, &owner_);
+  const DeviceMemory& memory = DeviceMemory::holding(array, bytes);
   if (&memory.owner() != &owner_)
     throw ArgumentError(
         "argand: an array belongs to another Device than the call runs on; each that is opened is separate");
@@ -69,17 +77,13 @@ Place Context::scratch(std::size_t slot, std::size_t bytes) {
 }
 
 void Context::pipeline(std::size_t pieces, bool touches_host, const Stages& stages) const {
-  try {
-    for (std::size_t piece = 0; piece < pieces; ++piece) {
-      stages.upload(piece);
-      if (touches_host && piece > 0) driver->finish();
-      stages.launch(piece);
-      if (touches_host && piece > 0) stages.download(piece - 1);
-    }
-  } catch (...) {
-    // The next call's uploads must not meet a kernel that still reads the scratch memory.
-    driver->finish();
-    throw;
+  // The caller's own work on the stream may still be filling a host array.
+  if (touches_host) driver->finish();
+  for (std::size_t piece = 0; piece < pieces; ++piece) {
+    stages.upload(piece);
+    if (touches_host && piece > 0) driver->finish();
+    stages.launch(piece);
+    if (touches_host && piece > 0) stages.download(piece - 1);
   }
   if (!touches_host || pieces == 0) return;
   driver->finish();

@@ -49,9 +49,7 @@ class Context {
 
   /// The kernel called `key`, from the cache or else from `write`'s source.
   Compiled compiled(const std::string& key, const std::function<Source()>& write);
-  void launch(const Compiled& compiled, Parameters& parameters) const {
-    driver->launch(compiled.kernel.get(), groups, compiled.group_size, parameters.list());
-  }
+  void launch(const Compiled& compiled, Parameters& parameters) const;
 
   /// Where an array lies, if that is on the device. It must be this device, and aligned.
   [[nodiscard]] std::optional<Place> resident(const void* array, std::size_t bytes,

@@ -6,14 +6,9 @@
 
 namespace argand::device {
 
-SharedLibrary::SharedLibrary(const char* what, std::initializer_list<const char*> files) : what_(what) {
-  std::string reason;
-  for (const char* file : files) {
-    handle_ = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    if (handle_ != nullptr) return;
-    if (reason.empty()) reason = dlerror();
-  }
-  throw DeviceError(std::string(what) + " is not installed (" + reason + ")");
+SharedLibrary::SharedLibrary(const char* what, const char* file)
+    : what_(what), handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)) {
+  if (handle_ == nullptr) throw DeviceError(std::string(what) + " is not installed (" + dlerror() + ")");
 }
 
 void* SharedLibrary::symbol(const char* name) const {

@@ -21,6 +21,7 @@ struct Limits {
   bool has_doubles;
   bool has_tensor_cores;
   bool is_cpu;
+  std::size_t parameter_bytes = 4096;
 };
 
 /// A place in device memory. The handle is a CUDA pointer or a cl_mem.
@@ -83,13 +84,13 @@ class Finally {
 /// A library that is opened at run time, and stays open.
 class SharedLibrary {
  public:
-  /// Takes the first of the files that loads. `what` names it for the user.
-  SharedLibrary(const char* what, std::initializer_list<const char*> files);
+  /// `what` names it for the user.
+  SharedLibrary(const char* what, const char* file);
   [[nodiscard]] void* symbol(const char* name) const;
 
  private:
   const char* what_;
-  void* handle_ = nullptr;
+  void* handle_;
 };
 
 /// Declares a member that points to the library's function, in a class that derives from SharedLibrary.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <sstream>
 
 #include "argand/errors.hpp"
@@ -151,6 +152,7 @@ class PassWriter {
   std::string value_of(NodeId id) {
     const Node& node = program_.nodes[id];
     if (node.is_array) return "v" + std::to_string(id);
+    if (const auto known = scalar_values_.find(id); known != scalar_values_.end()) return known->second;
     std::string parts;
     for (int part = 0; part < node.type.parts; ++part) {
       u64 bits = 0;
@@ -163,7 +165,7 @@ class PassWriter {
           (part == 0 ? "" : ", ") + (node.kind == Node::Kind::constant ? cast + std::to_string(bits) + "ul)"
                                                                        : add_parameter(part_name(node.type)));
     }
-    return node.type.parts == 1 ? parts : "{" + parts + "}";
+    return scalar_values_[id] = node.type.parts == 1 ? parts : "{" + parts + "}";
   }
 
   void declare_parameters(std::string_view type, std::initializer_list<const char*> names) {
@@ -244,6 +246,7 @@ class PassWriter {
 
   const Program& program_;
   std::ostringstream parameters_, start_, loads_, element_, stores_, end_;
+  std::map<NodeId, std::string> scalar_values_;
   std::size_t arrays_ = 0;
   std::size_t scalars_ = 0;
   std::size_t channels_ = 0;
@@ -315,8 +318,8 @@ const Kernel& field_kernel(FieldOperation operation, int bits) {
     }
     return all;
   }();
-  return kernels.at(
-      static_cast<std::size_t>(3 * ilog2(static_cast<u32>(bits / 8)) + static_cast<int>(operation)));
+  return kernels.at(3 * static_cast<std::size_t>(ilog2(static_cast<u32>(bits / 8))) +
+                    static_cast<std::size_t>(operation));
 }
 
 std::string field_definitions(const FieldShape& field) {

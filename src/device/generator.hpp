@@ -23,7 +23,7 @@ std::vector<Channel> channels_of(const Kernel& kernel);
 ///
 ///  - the length, as a u32;
 ///  - each input array, and then each array result;
-///  - for each step, the parts of every scalar that is not a constant, a scaling or clip levels, and a
+///  - for each step, the parts of each scalar that is no constant and is new, a scaling or clip levels, and a
 ///  variance's origin;
 ///  - with reductions, an array for the groups' partial results, and an i32 that is 0 if nothing is to be
 ///  stored.

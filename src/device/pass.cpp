@@ -1,6 +1,7 @@
 // Runs a generated kernel over arrays on either side, and finishes its reductions.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "device/context.hpp"
 
@@ -131,7 +132,7 @@ class PassRun {
     }
   }
 
-  void add_scalars(Parameters& parameters, const Step& step) const {
+  void add_scalars(Parameters& parameters, const Step& step, std::set<NodeId>& passed) const {
     step.for_each_operand([&](const Operand& operand, NodeId id) {
       const Node& node = program_.nodes[id];
       const void* const value = pass_.nodes[id];
@@ -141,8 +142,8 @@ class PassRun {
             ? parameters.add(static_cast<float>(zero), static_cast<float>(full_scale),
                              static_cast<float>(1 / full_scale))
             : parameters.add(zero);
-      } else if (!node.is_array &&
-                 (node.kind != Node::Kind::constant || operand.role == Operand::Role::clip_levels)) {
+      } else if (!node.is_array && (operand.role == Operand::Role::clip_levels ||
+                                    (node.kind != Node::Kind::constant && passed.insert(id).second))) {
         const auto part_bytes = static_cast<std::size_t>(node.type.part_bits / 8);
         for (std::size_t at = 0; at < node.type.bytes(); at += part_bytes)
           parameters.add_bytes(static_cast<const std::byte*>(value) + at, part_bytes);
@@ -155,8 +156,9 @@ class PassRun {
     parameters.add(static_cast<u32>(length_of(piece)));
     for (std::size_t k = 0; k < arrays_.size(); ++k) parameters.add(place_of(k, piece));
     auto reduction = reductions_.begin();
+    std::set<NodeId> passed;
     for (const Step& step : program_.steps) {
-      if (step.stage == Stage::pass) add_scalars(parameters, step);
+      if (step.stage == Stage::pass) add_scalars(parameters, step, passed);
       if (step.kernel->form == Form::map) continue;
       const cf64 origin = reduction++->origins.at(piece % 2);
       if (step.kernel->form == Form::variance) parameters.add(origin.real(), origin.imag());

@@ -91,42 +91,71 @@ Block Recording::claim(std::size_t frames) {
   return block;
 }
 
-Block Recording::read_interleaved(std::span<std::byte> buffer) {
-  ByteSource& source = *contents_.source;
-  std::unique_lock lock(mutex_);
-  std::span<std::byte> rest = buffer;
-  std::span<std::byte> put_off;  // The read that fills the buffer can wait until the lock is released.
-  std::uint64_t put_off_offset = 0;
-  while (!rest.empty() && run_ && !is_stopped()) {
+/// Passes over that many bytes of samples, or as many as there are, and returns how many frames that was.
+/// `take(done, offset, size)` deals with each piece, and returns how much of it exists.
+std::uint64_t Recording::advance(std::uint64_t bytes, auto take) {
+  std::uint64_t done = 0;
+  while (done < bytes && run_ && !is_stopped()) {
     if (run_->length == 0) {
-      run_ = contents_.layout.next_run(source, warnings_);
+      run_ = contents_.layout.next_run(*contents_.source, warnings_);
       continue;
     }
-    const auto piece = rest.first(std::min<std::uint64_t>(rest.size(), run_->length));
-    const bool can_wait =
-        source.is_seekable() && piece.size() == rest.size() && run_->offset + piece.size() <= source.size();
-    if (can_wait) {
-      put_off = piece;
-      put_off_offset = run_->offset;
-    }
-    const std::size_t count = can_wait ? piece.size() : source.read(run_->offset, piece);
-    rest = rest.subspan(count);
+    const std::uint64_t size = std::min(bytes - done, run_->length);
+    const std::uint64_t count = take(done, run_->offset, size);
+    done += count;
     run_->offset += count;
     if (run_->length != Run::kToEnd) run_->length -= count;
-    if (count == piece.size()) continue;
+    if (count == size) continue;
     if (run_->length != Run::kToEnd && !is_stopped()) {
       warnings_.push_back(shortfall(description_.container, run_->length));
     }
     run_.reset();
   }
 
-  const std::size_t filled = buffer.size() - rest.size();
-  if (const std::size_t stray = filled % description_.frame_bytes(); stray > 0 && !is_stopped()) {
+  if (const std::size_t stray = done % description_.frame_bytes(); stray > 0 && !is_stopped()) {
     warnings_.push_back(fmt::format("ignored the last {} byte{}, only part of a sample{}", stray,
                                     stray == 1 ? "" : "s",
                                     description_.inputs > 1 ? " or block of all inputs" : ""));
   }
-  Block block = claim(filled / description_.frame_bytes());
+  return done / description_.frame_bytes();
+}
+
+std::uint64_t Recording::skip(std::uint64_t frames) {
+  ByteSource& source = *contents_.source;
+  const std::lock_guard lock(mutex_);
+  if (const auto& planes = contents_.layout.samples_per_plane)
+    return claim(std::min(frames, *planes - frames_)).frames;
+  std::vector<std::byte> discarded(source.is_seekable() ? 0 : 1 << 18);
+  const auto pass_over = [&](std::uint64_t /*done*/, std::uint64_t offset,
+                             std::uint64_t size) -> std::uint64_t {
+    if (source.is_seekable()) return std::min(size, *source.size() - std::min(*source.size(), offset));
+    std::uint64_t count = 0;
+    while (const std::size_t got =
+               source.read(offset + count,
+                           std::span(discarded).first(std::min<std::uint64_t>(discarded.size(), size - count))))
+      count += got;
+    return count;
+  };
+  return claim(advance(std::min(frames, UINT64_MAX / description_.frame_bytes()) * description_.frame_bytes(),
+                       pass_over))
+      .frames;
+}
+
+Block Recording::read_interleaved(std::span<std::byte> buffer) {
+  ByteSource& source = *contents_.source;
+  std::unique_lock lock(mutex_);
+  std::span<std::byte> put_off;  // The read that fills the buffer can wait until the lock is released.
+  std::uint64_t put_off_offset = 0;
+  const auto take = [&](std::uint64_t done, std::uint64_t offset, std::uint64_t size) -> std::uint64_t {
+    const auto piece = buffer.subspan(done, size);
+    const bool can_wait =
+        source.is_seekable() && done + size == buffer.size() && offset + size <= source.size();
+    if (!can_wait) return source.read(offset, piece);
+    put_off = piece;
+    put_off_offset = offset;
+    return size;
+  };
+  Block block = claim(advance(buffer.size(), take));
   lock.unlock();
   if (!put_off.empty()) source.read(put_off_offset, put_off);
   block.data = buffer.data();

@@ -50,11 +50,15 @@ class Recording {
   /// none at the end. Threads may call this at once, each with a buffer of its own.
   Block read(std::span<std::byte> buffer);
 
+  /// Passes over that many frames, and returns how many there were. It reads only a source that can't seek.
+  std::uint64_t skip(std::uint64_t frames);
+
   /// What was wrong with the file but didn't stop it being read. Complete once `read` has reached the end.
   [[nodiscard]] const Warnings& warnings() const { return warnings_; }
 
  private:
   Block claim(std::size_t frames);
+  std::uint64_t advance(std::uint64_t bytes, auto take);
   Block read_interleaved(std::span<std::byte> buffer);
   Block read_planes(std::span<std::byte> buffer, std::uint64_t samples_per_plane);
   [[nodiscard]] bool is_stopped() const { return stop_ != nullptr && *stop_; }

@@ -14,7 +14,7 @@ namespace {
 using device::Place;
 
 struct Api : device::SharedLibrary {
-  Api() : SharedLibrary("the OpenCL loader", {"libOpenCL.so.1"}) {}
+  Api() : SharedLibrary("the OpenCL loader", "libOpenCL.so.1") {}
 #define ARGAND_FUNCTION(name) ARGAND_IMPORT(name, decltype(::name))
   ARGAND_FUNCTION(clGetPlatformIDs)
   ARGAND_FUNCTION(clGetDeviceIDs)
@@ -156,7 +156,8 @@ class Driver final : public device::Driver {
               property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
               has_doubles(device),
               false,
-              is_cpu(device)};
+              is_cpu(device),
+              property<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE)};
     stream = queue_.get();
   }
   ~Driver() override { api().clFinish(queue_.get()); }

@@ -50,18 +50,20 @@ std::vector<std::pair<std::string, Source>> all_sources(int architecture) {
 
 int main(int argc, char** argv) try {
   constexpr int kSkipped = 77;
+  const int architecture = argc > 1 ? std::stoi(argv[1]) : 90;
+  const cuda::Platform platform{architecture, 99};
   try {
-    cuda::require_compiler();
+    cuda::require_compiler(platform);
   } catch (const DeviceError& error) {
     std::cout << "Skipped: " << error.what() << '\n';
     return kSkipped;
   }
-  const int architecture = argc > 1 ? std::stoi(argv[1]) : 90;
+
   std::set<std::string> compiled;
   int spilled = 0;
   for (const auto& [name, source] : all_sources(architecture)) {
     if (!compiled.insert(source.text).second) continue;
-    const std::string log = cuda::compile(source.text, architecture).log;
+    const std::string log = cuda::compile(source.text, platform).log;
     if (log.find(" 0 bytes spill stores, 0 bytes spill loads") != std::string::npos) continue;
     std::cout << name << " spills:\n" << log;
     ++spilled;

@@ -18,6 +18,10 @@ TEST(CudaDriver, ListsOpensAndCopies) {
   auto tail = DeviceArray<cf32>::wrap(device, static_cast<cf32*>(second.handle()) + 1, 99);
   EXPECT_EQ(tail.to_host(), std::vector(x.begin() + 1, x.end()));
   EXPECT_ERROR(OverlapError, conj(second.span().first(99), tail), "overlaps");
+  const Device other("cuda:1");
+  const auto shared = DeviceArray<cf32>::wrap(other, second.handle(), 100);
+  EXPECT_NO_THROW(conj(second, first));
+  EXPECT_ERROR(ArgumentError, conj(shared, first), "another Device");
   auto crooked = DeviceArray<cf32>::wrap(device, static_cast<float*>(second.handle()) + 1, 9);
   EXPECT_ERROR(ArgumentError, conj(crooked, crooked), "aligned to 8");
 }

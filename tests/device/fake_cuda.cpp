@@ -96,6 +96,7 @@ CUresult cuGetErrorString(CUresult error, const char** text) {
 }
 /// NVRTC asks for this, to find the driver's cache.
 CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*id*/) { return CUDA_ERROR_NOT_SUPPORTED; }
+CUresult cuDriverGetVersion(int* version) { return answer(version, CUDA_VERSION); }
 CUresult cuDeviceGetCount(int* count) { return answer(count, 2); }
 CUresult cuDeviceGet(CUdevice* device, int index) { return answer(device, index); }
 CUresult cuDeviceGetName(char* name, int /*room*/, CUdevice /*device*/) { return answer(name, 'F'); }

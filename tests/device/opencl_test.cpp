@@ -124,7 +124,14 @@ TEST(OpenCl, UsesTheCallersQueueAndMemory) {
     EXPECT_ERROR(DeviceError, DeviceArray<cf32>::wrap(device, memory, 65), "has 512 bytes");
     EXPECT_ERROR(DeviceError, DeviceArray<cf32>::wrap(opened(), memory, 64), "another context");
     EXPECT_ERROR(ArgumentError, conj(array, array, {.device = &opened()}), "another Device");
+    const auto shared = DeviceArray<cf32>::wrap(Device("opencl", {.stream = queue}), memory, 64);
+    EXPECT_ERROR(ArgumentError, copy_bytes(std::as_bytes(shared.span()), std::as_writable_bytes(array.span())),
+                 "another Device");
     conj(array, array);
+    std::vector<cf32> fetched(64);
+    clEnqueueReadBuffer(queue, memory, CL_FALSE, 0, 64 * sizeof(cf32), fetched.data(), 0, nullptr, nullptr);
+    conj(fetched, fetched, {.device = &device});
+    EXPECT_EQ(fetched, x);
     cf32 last;
     clEnqueueReadBuffer(queue, memory, CL_TRUE, 63 * sizeof(cf32), sizeof last, &last, 0, nullptr, nullptr);
     EXPECT_EQ(last, std::conj(x[63]));

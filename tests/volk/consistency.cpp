@@ -12,12 +12,14 @@ namespace {
 using argand::bench::Arguments;
 
 template <class T>
-bool agree(T a, T b, std::size_t n) {
+bool agree(T a, T b, std::size_t n, int slack) {
   using Element = std::remove_pointer_t<T>;
   if constexpr (std::is_pointer_v<T> && !std::is_const_v<Element> && !std::is_pointer_v<Element>) {
     for (std::size_t i = 0; i < n; ++i) {
       if constexpr (std::is_floating_point_v<argand::Part<Element>>) {
         if (!(std::abs(a[i] - b[i]) <= 1e-5 * (1 + std::abs(b[i])))) return false;
+      } else if constexpr (std::is_same_v<Element, short>) {
+        if (std::abs(a[i] - b[i]) > slack) return false;
       } else if (a[i] != b[i]) {
         return false;
       }
@@ -39,9 +41,12 @@ bool is_consistent(std::string_view kernel, const char* names, void (*fastest)(P
     std::apply(fastest, ours);
     std::apply(manual, std::tuple_cat(generic, std::tuple("generic")));
     const bool has_scratch = kernel.find("polar") != std::string_view::npos;
+    // A magnitude near a half may round either way.
+    const int slack = kernel.find("magnitude") != std::string_view::npos ? 1 : 0;
     const auto all_agree = [&]<std::size_t... k>(std::index_sequence<k...> /*positions*/) {
-      return (((has_scratch && k > 0) || agree(std::get<k>(ours), std::get<k>(generic), first.length())) &&
-              ...);
+      return (
+          ((has_scratch && k > 0) || agree(std::get<k>(ours), std::get<k>(generic), first.length(), slack)) &&
+          ...);
     };
     if (all_agree(std::index_sequence_for<Parameters...>{})) continue;
     std::printf("%s differs at length %zu\n", kernel.data(), n);

@@ -51,7 +51,7 @@ def decibels(x, scale, bandwidth=1):
 
 
 def first(search, keys, bits):
-    return search(keys[: 2**bits - 1]) if len(keys) else None
+    return search(keys[: 2**bits - 1]) if len(keys) else 0
 
 
 def rotated(x, step, phase):

@@ -81,3 +81,10 @@ def test_rotator_and_detector_carry_their_state(argand):
     last, phases = np.zeros(1, "f4"), np.arange(50, dtype="f4")
     argand.call("32f_s32f_32f_fm_detect_32f", phases, phases, np.float32(3), last, 50)
     assert last[0] == 49
+
+
+@pytest.mark.parametrize("n", [3, 23, 4099])
+def test_narrowing_in_place(argand, n):
+    x = np.arange(n, dtype="f4")
+    argand.call("32f_s32f_convert_16i", x, x, 1, n)
+    np.testing.assert_array_equal(x.view("i2")[:n], np.arange(n))

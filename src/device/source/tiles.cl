@@ -16,7 +16,7 @@ typedef i32 Narrow;
 #define CELL_TIMES 4
 #define NARROW_STAGES 512
 #define PUT(cell, value, k) cell |= (i32)((u32)((value) & 255) << 8 * (k))
-#ifdef __CUDACC_RTC__
+#if __CUDA_ARCH__ >= 610
 #define dot4 __dp4a
 #else
 #define BYTE(word, k) ((i32)((u32)(word) << (24 - 8 * (k))) >> 24)

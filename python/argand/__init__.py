@@ -1,0 +1,35 @@
+"""Vector kernels for radio signals, on CPU SIMD, CUDA and OpenCL.
+
+>>> import numpy as np, argand
+>>> argand.power_stats(np.array([1, 2j, -4 + 3j, 0], np.complex64)).peak_index
+2
+"""
+
+from . import _core
+from ._bits import BinaryField, Crc, find_sync_word, pack_bits, unpack_bits
+from ._core import Device, DeviceError, DeviceInfo, ExpressionError, ReadError, active_target, list_devices
+from ._device import DeviceArray, to_device
+from ._expression import evaluate
+from ._kernels import *  # noqa: F403
+from ._kernels import __all__ as _kernel_names
+from ._products import Correlator, correlate, matrix_multiply, matrix_vector, outer_product
+from ._recording import Recording, open
+from ._results import PowerStats, SignalStats
+from ._streams import (
+    FirFilter,
+    FmDemodulator,
+    MeanToPeakAccumulator,
+    Oscillator,
+    PowerAccumulator,
+    SignalAccumulator,
+)
+
+__version__ = _core.version()
+__all__ = [
+    "BinaryField", "Correlator", "Crc", "Device", "DeviceArray", "DeviceError", "DeviceInfo", "ExpressionError",
+    "FirFilter", "FmDemodulator", "MeanToPeakAccumulator", "Oscillator", "PowerAccumulator", "PowerStats",
+    "ReadError", "Recording", "SignalAccumulator", "SignalStats", "active_target", "correlate", "evaluate",
+    "find_sync_word", "list_devices", "matrix_multiply", "matrix_vector", "open", "outer_product", "pack_bits",
+    "to_device", "unpack_bits",
+]  # fmt: skip
+__all__ += _kernel_names

@@ -1,0 +1,233 @@
+"""From whatever a caller passes to the dense memory that a kernel takes."""
+
+import operator
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._device import DeviceArray, borrow, is_foreign, resolve
+
+Array = NDArray[Any] | DeviceArray
+Shape = tuple[int, ...]
+
+PLAIN = {
+    "f32": "f4", "f64": "f8", "cf32": "c8", "cf64": "c16", "cs4": "u1", "cu4": "u1",
+    **{f"{kind}{8 * size}": f"{kind}{size}" for kind in "iu" for size in (1, 2, 4, 8)},
+}  # fmt: skip
+# These have a last axis of 2.
+PAIRS = {"cu8": "u1", "cs8": "i1", "cs16": "i2", "cs32": "i4", "cs64": "i8", "u128": "u8"}
+DTYPES: dict[str, np.dtype[Any]] = {name: np.dtype(code) for name, code in (PLAIN | PAIRS).items()}
+_PLAIN_NAMES = {code: name for name, code in PLAIN.items()}
+_IQ_NAMES = {"u1": "cu8", "i1": "cs8", "i2": "cs16", "i4": "cs32"}
+
+
+def plain_type(array: Array) -> str | None:
+    return _PLAIN_NAMES.get(array.dtype.str[1:])
+
+
+def iq_type(array: Array) -> str | None:
+    return _IQ_NAMES.get(array.dtype.str[1:]) if array.shape[-1:] == (2,) else None
+
+
+def shape_of(array: Array, type_name: str) -> Shape:
+    """In elements."""
+    return array.shape[:-1] if type_name in PAIRS else array.shape
+
+
+def stored_shape(shape: Shape, type_name: str) -> Shape:
+    return (*shape, 2) if type_name in PAIRS else shape
+
+
+def described(array: Array) -> str:
+    return f"{array.dtype.name} with the shape {array.shape}"
+
+
+def is_dask(value: Any) -> bool:
+    return "dask.array" in sys.modules and isinstance(value, sys.modules["dask.array"].Array)
+
+
+def is_weak(value: Any) -> bool:
+    """Python's own numbers and lists have no precision to lose."""
+    return type(value) in (bool, int, float, complex, list, tuple, range)
+
+
+def span(array: Array, type_name: str = "u8") -> tuple[int, int]:
+    """The address of a dense array, and its length in elements. The caller keeps the array alive."""
+    address = array._buffer.address if isinstance(array, DeviceArray) else array.ctypes.data
+    return address, array.nbytes // DTYPES[type_name].itemsize // (2 if type_name in PAIRS else 1)
+
+
+def packed_type(array: Array, name: str, packing: str) -> str:
+    if packing not in ("cs4", "cu4"):
+        raise ValueError(f"`format` is for packed samples, 'cs4' or 'cu4', not {packing!r}")
+    if array.dtype != np.uint8:
+        raise TypeError(f"`{name}` must be uint8 to hold {packing} samples, but is {array.dtype}")
+    return packing
+
+
+def as_words(array: Array, name: str, dtype: np.dtype[Any]) -> Array:
+    """Integers of any type, if their values fit an unsigned one."""
+    if array.dtype == dtype:
+        return array
+    if isinstance(array, DeviceArray) or (array.dtype.kind not in "iub" and array.size):
+        raise TypeError(f"`{name}` must be {dtype}, but is {array.dtype}")
+    if (
+        array.size
+        and not np.can_cast(array.dtype, dtype)
+        and not 0 <= int(array.min()) <= int(array.max()) <= np.iinfo(dtype).max
+    ):
+        raise ValueError(f"`{name}` has a value that is negative, or too large for {dtype}")
+    return (
+        array.view(dtype) if array.dtype.isnative and array.itemsize == dtype.itemsize else array.astype(dtype)
+    )
+
+
+def scalings(type_name: str, zero: float | None, full_scale: float | None) -> tuple[float, float]:
+    usual = _core.defaults(type_name)[0]
+    return usual[0] if zero is None else zero, usual[1] if full_scale is None else full_scale
+
+
+class Call:
+    """One call's arrays, and where it runs. Use it in a `with`, which waits for the device if it has to."""
+
+    def __init__(self, device: _core.Device | str | None = None, threads: int = 1) -> None:
+        if not 0 <= operator.index(threads) <= 1024:
+            raise ValueError("`threads` must be from 0, for one on each core, to 1024")
+        self.device, self._threads = resolve(device), int(threads)
+        self.has_device_arrays = False
+        self._kept: list[Array] = []
+        self._copies_back: list[tuple[NDArray[Any], Array]] = []
+
+    def __enter__(self) -> "Call":
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        # Another library may free or read its array as soon as the call returns.
+        if self.device and any(isinstance(array, DeviceArray) and array._foreign for array in self._kept):
+            self.device.synchronize()
+        for out, result in self._copies_back if error is None else []:
+            out[...] = result
+
+    @property
+    def how(self) -> _core.Execution:
+        return _core.Execution(self._threads, self.device)
+
+    def array(self, value: Any, name: str) -> Array:
+        """A view of the caller's memory, wherever there is any."""
+        if is_dask(value):
+            raise TypeError(
+                f"`{name}` is a Dask array, which only the power measurements and `correlate` take; "
+                "use map_blocks"
+            )
+        if isinstance(value, np.ma.MaskedArray):
+            raise TypeError(f"`{name}` is a masked array; pass its compressed() or filled()")
+        if not isinstance(value, DeviceArray) and is_foreign(value):
+            value = borrow(value, name, self.device)
+        if isinstance(value, DeviceArray):
+            if self.device not in (None, value.device):
+                raise ValueError(f"`{name}` belongs to another Device than the call runs on")
+            self.device, self.has_device_arrays = value.device, True
+            self._kept.append(value)
+            return value
+        if isinstance(value, bytes):
+            return np.frombuffer(value, np.uint8)
+        array = (
+            np.from_dlpack(value)
+            if hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
+            else np.asarray(value)
+        )
+        if array.dtype.kind not in "biufc":
+            raise TypeError(
+                f"`{name}` must be an array of numbers, not {type(value).__name__} of {array.dtype}"
+            )
+        return array
+
+    def dense(self, array: Array, name: str, type_name: str, shape: Shape | None = None) -> Array:
+        """The array itself if it can be, and otherwise a copy that is broadcast, cast and contiguous."""
+        stored = array.shape if shape is None else stored_shape(shape, type_name)
+        if isinstance(array, DeviceArray):
+            if (array.dtype, array.shape) != (DTYPES[type_name], stored):
+                raise TypeError(
+                    f"`{name}` is on a device, so it must be exactly {DTYPES[type_name]} with the "
+                    f"shape {stored}, but is {described(array)}"
+                )
+            return array
+        self._kept.append(
+            np.require(
+                array if array.shape == stored else np.broadcast_to(array, stored), DTYPES[type_name], "CA"
+            )
+        )
+        return self._kept[-1]
+
+    def floats(self, value: Any, name: str, type_name: str) -> Array:
+        """Dense, and of a type that is reached without losing anything."""
+        array = self.array(value, name)
+        if type_name == "cf32" and iq_type(array) and not is_weak(value):
+            array = self.to_complex(array)
+        if not np.can_cast(array.dtype, DTYPES[type_name], "same_kind" if is_weak(value) else "safe"):
+            raise TypeError(
+                f"`{name}` must be {DTYPES[type_name]}, but is {array.dtype}, which is never narrowed "
+                "silently; use astype"
+            )
+        return self.dense(array, name, type_name)
+
+    def to_complex(self, samples: Array) -> Array:
+        """Integer IQ, with its default scaling."""
+        from ._regular import FUNCTIONS
+
+        self._kept.append(FUNCTIONS["convert"].general(samples, device=self.device, threads=self._threads))
+        return self._kept[-1]
+
+    def output(self, out: Any, type_name: str, shape: Shape, name: str = "out") -> Array:
+        """The caller's array, checked, or a new one where the inputs are."""
+        dtype, stored = DTYPES[type_name], stored_shape(shape, type_name)
+        if out is None:
+            return (
+                DeviceArray(stored, dtype, self.device)
+                if self.device and self.has_device_arrays
+                else np.empty(stored, dtype)
+            )
+        array = self.array(out, name)
+        if is_weak(out) or array.dtype.newbyteorder("=") != dtype:
+            raise TypeError(
+                f"`{name}` must be an array of {dtype}, but is "
+                f"{type(out).__name__ if is_weak(out) else array.dtype}"
+            )
+        if array.shape != stored:
+            raise ValueError(f"`{name}` must have the shape {stored}, but has {array.shape}")
+        if isinstance(array, np.ndarray) and not array.flags.writeable:
+            raise ValueError(f"`{name}` is read-only")
+        return array
+
+    def writable(self, out: Array, inputs: list[Array], *, in_place: bool = True) -> Array:
+        """`out` if a kernel can write it directly, and otherwise a copy that goes back at the end."""
+        if isinstance(out, DeviceArray):
+            for other in inputs:
+                (start, size), (other_start, other_size) = span(out), span(other)
+                is_same = in_place and (start, out.dtype) == (other_start, other.dtype)
+                if isinstance(other, DeviceArray) and -size < start - other_start < other_size and not is_same:
+                    raise ValueError("`out` overlaps an input on the device")
+            return out
+        hosts = [other for other in inputs if isinstance(other, np.ndarray) and np.may_share_memory(other, out)]
+        collides = not all(in_place and (span(other), other.dtype) == (span(out), out.dtype) for other in hosts)
+        if out.flags.carray and out.dtype.isnative and not collides:
+            return out
+        self._copies_back.append((out, np.array(out, out.dtype.newbyteorder("="), order="C")))
+        return self._copies_back[-1][1]
+
+
+def broadcast(shapes: dict[str, Shape]) -> Shape:
+    try:
+        return np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        raise ValueError(
+            "the shapes don't match: " + ", ".join(f"`{name}` has {shape}" for name, shape in shapes.items())
+        ) from None
+
+
+def returned(array: Array, out: Any) -> Any:
+    """The caller's own object if there was one, and a scalar for no dimensions."""
+    return out if out is not None else array[()] if isinstance(array, np.ndarray) and array.ndim == 0 else array

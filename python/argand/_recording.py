@@ -1,0 +1,165 @@
+"""Recordings, through the command's own readers."""
+
+import contextlib
+import math
+import operator
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import span
+from ._regular import FUNCTIONS
+
+
+class Recording:
+    """A recording's samples, which stay in the file until they are asked for. It comes from `argand.open`.
+
+    `recording[a:b]` gives scaled samples as (time,), or as (time, input) if there are several inputs. They are
+    complex64, or float32 for a real format, and double where the file has more than 24 bits.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], options: tuple[Any, ...]) -> None:
+        self.path, self._options = Path(path).absolute(), options
+        if self.path.is_fifo() or self.path.is_char_device():
+            raise _core.ReadError(
+                f"{path}: a pipe or a device can be read only once; `argand stats` takes those"
+            )
+        with self._naming_the_file():
+            reader = self._reader()
+            self.samples = reader.skip(2**64 - 1)
+        description = reader.description()
+        self.container, self.format, self.inputs = description.container, description.format, description.inputs
+        self.zero, self.full_scale = description.scaling
+        self.rate, self.frequency = description.rate, description.frequency
+        for warning in reader.warnings():
+            warnings.warn(f"{path}: {warning}", stacklevel=3)
+
+        self._is_complex, self._bits = self.format[0] == "c", int(self.format[2:].removesuffix("_be"))
+        is_double = self._bits > (32 if self.format[1] == "f" else 24)
+        self.dtype = np.dtype(f"{'c' if self._is_complex else 'f'}{4 << is_double << self._is_complex}")
+        self.shape = (self.samples, self.inputs) if self.inputs > 1 else (self.samples,)
+
+    def read(self, start: int = 0, stop: int | None = None, *, raw: bool = False) -> NDArray[Any]:
+        """The samples from `start` to before `stop`.
+
+        `raw=True` gives them as stored, which is smaller and exact: integer IQ has a last axis of 2, and 4-bit
+        samples stay packed. The measurements then need the recording's `zero` and `full_scale`.
+        """
+        start, stop, _ = slice(start, stop).indices(self.samples)
+        stored = self._stored(start, max(stop - start, 0))
+        samples = stored if raw else self._scaled(stored)
+        return samples if self.inputs > 1 else samples[:, 0]
+
+    def to_dask(self, chunk: int | None = None, *, raw: bool = False) -> Any:
+        """A Dask array whose workers read their own chunks, of that many times. They must see the same path."""
+        from ._dask import from_recording
+
+        return from_recording(self, max(1, 2**22 // self.inputs) if chunk is None else chunk, raw)
+
+    def __len__(self) -> int:
+        return self.samples
+
+    def __getitem__(self, key: Any) -> Any:
+        times, *rest = key if isinstance(key, tuple) else (key,)
+        if not isinstance(times, slice):
+            index = range(self.samples)[operator.index(times)]
+            return self.read(index, index + 1)[0, *rest]
+        chosen = range(self.samples)[times]
+        low, high = sorted((chosen[0], chosen[-1])) if chosen else (0, -1)
+        return self.read(low, high + 1)[:: chosen.step, *rest]
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> NDArray[Any]:
+        return np.asarray(self.read(), dtype)
+
+    def __repr__(self) -> str:
+        tuning = "".join(
+            f", {name}={value:g}"
+            for name, value in (("rate", self.rate), ("frequency", self.frequency))
+            if value
+        )
+        return f"<Recording {self.path.name!r}: {self.container} {self.format}, shape={self.shape}{tuning}>"
+
+    @contextlib.contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
+        try:
+            yield
+        except _core.ReadError as error:
+            message = re.sub(
+                r"--([a-z-]+)(?: (?=\d))?", lambda option: option[1].replace("-", "_") + "=", str(error)
+            )
+            raise _core.ReadError(f"{self.path}: {message}") from None
+
+    def _reader(self) -> _core.Reader:
+        return _core.Reader(os.fsencode(self.path), *self._options)
+
+    def _stored(self, start: int, count: int) -> NDArray[Any]:
+        """As (time, input), and then the parts of integers."""
+        size = self._bits * (2 if self._is_complex else 1) // 8
+        buffer = np.empty(count * self.inputs * size, np.uint8)
+        strides = [self.inputs * size, size]
+        if count:
+            with self._naming_the_file():
+                reader = self._reader()
+                reader.skip(start)
+                frames, *strides = reader.read(span(buffer))
+                if frames != count:
+                    raise _core.ReadError("the file is shorter than when it was opened")
+        data: NDArray[Any] = np.ndarray((count, self.inputs, size), np.uint8, buffer, strides=(*strides, 1))
+        if self._bits == 4:
+            return data[..., 0]
+        if self.format[1] == "f":
+            return data.view(self.dtype)[..., 0]
+        if self._bits == 24:
+            padded = np.zeros((count, self.inputs, size // 3, 4), np.uint8)
+            padded[..., 1:] = data.reshape(count, self.inputs, size // 3, 3)
+            parts = padded.view("i4")[..., 0] >> 8
+        else:
+            parts = data.view(f"{'i' if self.format[1] == 's' else 'u'}{self._bits // 8}")
+        return parts if self._is_complex else parts[..., 0]
+
+    def _scaled(self, stored: NDArray[Any]) -> NDArray[Any]:
+        scaled: NDArray[Any]
+        if self.format.removesuffix("_be") in ("cu4", "cs4", "cu8", "cs8", "cs16"):
+            packing = self.format if self._bits == 4 else None
+            scaled = FUNCTIONS["convert"].general(
+                stored, format=packing, zero=self.zero, full_scale=self.full_scale
+            )
+            return scaled
+        if self.format[1] == "f" and (self.zero, self.full_scale) == (0, 1):
+            return stored
+        parts = np.stack([stored.real, stored.imag], -1) if stored.dtype.kind == "c" else stored
+        scaled = np.ascontiguousarray(
+            (parts - np.float64(self.zero)) / self.full_scale, np.finfo(self.dtype).dtype
+        )
+        return scaled.view(self.dtype)[..., 0] if self._is_complex else scaled
+
+
+def open(
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    inputs: int | None = None,
+    skip_bytes: int = 0,
+    zero: float | None = None,
+    full_scale: float | None = None,
+    rate: float | None = None,
+    member: str | None = None,
+) -> Recording:
+    """Opens a raw, SigMF, WAV or .npy recording, without reading its samples.
+
+    The options are those of `argand stats`. `member` names one recording of a SigMF archive that has several.
+    Whatever is wrong with a file that can still be read becomes a warning, and anything else a `ReadError`.
+    """
+    for name, value in (("inputs", inputs), ("full_scale", full_scale), ("rate", rate)):
+        if value is not None and not 0 < value < math.inf:
+            raise ValueError(f"`{name}` must be positive")
+    if skip_bytes < 0 or not math.isfinite(zero or 0):
+        raise ValueError("`skip_bytes` must not be negative, and `zero` must be finite")
+    return Recording(path, (member, format, inputs, skip_bytes, zero, full_scale, rate))

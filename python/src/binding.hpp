@@ -1,0 +1,44 @@
+// What the parts of argand._core share. It trusts its one caller, the package's Python code, with bare
+// addresses.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "argand/argand.hpp"
+#include "core/operands.hpp"
+
+namespace argand::python {
+
+namespace nb = nanobind;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// An array's address and its length in elements.
+using Array = std::pair<std::uintptr_t, std::size_t>;
+
+template <class T>
+std::span<T> span_of(Array array) {
+  return {reinterpret_cast<T*>(array.first), array.second};
+}
+
+/// Calls `visit` with a value of whichever of the types has this name.
+template <class T, class... Others>
+auto with_type(std::string_view name, auto visit) -> decltype(visit(T{})) {
+  if (name == type_name<T>) return visit(T{});
+  if constexpr (sizeof...(Others) > 0) return with_type<Others...>(name, visit);
+  throw nb::type_error(("there is no such function for " + std::string(name)).c_str());
+}
+
+nb::bytes bytes_of(const auto& value) { return nb::bytes(&value, sizeof value); }
+
+void bind_devices(nb::module_& module);
+void bind_kernels(nb::module_& module);
+void bind_irregular(nb::module_& module);
+void bind_recordings(nb::module_& module);
+
+}  // namespace argand::python

@@ -1,0 +1,20 @@
+#include "binding.hpp"
+#include "io/error.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace argand;
+  namespace nb = nanobind;
+  // Functions and devices live in the package's globals and caches until the end.
+  nb::set_leak_warnings(false);
+  nb::exception<ArgumentError>(module, "ArgumentError", PyExc_ValueError);
+  nb::exception<ExpressionError>(module, "ExpressionError", PyExc_ValueError);
+  nb::exception<DeviceError>(module, "DeviceError", PyExc_RuntimeError);
+  nb::exception<io::ReadError>(module, "ReadError", PyExc_OSError);
+
+  module.def("version", version);
+  module.def("active_target", [] { return name(active_target()); });
+  python::bind_devices(module);
+  python::bind_kernels(module);
+  python::bind_irregular(module);
+  python::bind_recordings(module);
+}

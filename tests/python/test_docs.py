@@ -1,0 +1,24 @@
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_pages_code_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {})
+
+
+@pytest.mark.parametrize("name", ["papr_of_ofdm", "fx_correlator"])
+def test_the_examples_run(name, tmp_path, monkeypatch):
+    """Each asserts its own result."""
+    monkeypatch.setattr(sys, "argv", [name, str(tmp_path / "figure.svg")])
+    runpy.run_path(str(ROOT / f"examples/{name}.py"), run_name="__main__")
+    assert "<svg" in (tmp_path / "figure.svg").read_text()
