@@ -87,7 +87,7 @@ for call in (
     "argand.power_stats(x)",
     "argand.dot(x, y)",
     "np.multiply(x, y)",
-    "argand.multiply(x, y, threads=2)",
+    "argand.multiply(x, 2)",
     "argand.evaluate('x * y', x=x, y=y)",
 ):
     print(

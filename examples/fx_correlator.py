@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import scipy.fft
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 
 import argand
@@ -36,6 +37,7 @@ axes.plot(
 )
 axes.plot(frequency, np.angle(visibility), ".", label="Measured")
 axes.legend(ncols=2, loc="upper center")
+rcParams["svg.fonttype"] = "none"
 figure.savefig(sys.argv[1] if len(sys.argv) > 1 else "fx.svg", metadata={"Date": None})
 
 assert abs(slope / (2 * np.pi) - DELAY) < 0.02

@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -40,6 +41,7 @@ for name, signal in (("OFDM, 256 carriers", ofdm()), ("Single carrier, roll-off 
     print(f"{name}: 1% of blocks pass {levels[name]:.1f} dB")
 axes.legend()
 axes.grid(alpha=0.3)
+rcParams["svg.fonttype"] = "none"
 figure.savefig(sys.argv[1] if len(sys.argv) > 1 else "papr.svg", metadata={"Date": None})
 
 assert 10 < max(levels.values()) < 11

@@ -157,7 +157,9 @@ class Call:
             return array
         self._kept.append(
             np.require(
-                array if array.shape == stored else np.broadcast_to(array, stored), DTYPES[type_name], "CA"
+                array if array.shape == stored else np.broadcast_to(array, stored),
+                DTYPES[type_name],
+                ("C", "A"),
             )
         )
         return self._kept[-1]

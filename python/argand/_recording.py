@@ -53,7 +53,7 @@ class Recording:
         samples stay packed. The measurements then need the recording's `zero` and `full_scale`.
         """
         start, stop, _ = slice(start, stop).indices(self.samples)
-        stored = self._stored(start, max(stop - start, 0))
+        stored: NDArray[Any] = self._stored(start, max(stop - start, 0))
         samples = stored if raw else self._scaled(stored)
         return samples if self.inputs > 1 else samples[:, 0]
 
@@ -91,15 +91,16 @@ class Recording:
         try:
             yield
         except _core.ReadError as error:
+            # The readers speak of the command's options.
             message = re.sub(
-                r"--([a-z-]+)(?: (?=\d))?", lambda option: option[1].replace("-", "_") + "=", str(error)
+                r"--([a-z-]+)(?: (?=\d))?", lambda flag: flag[1].replace("-", "_") + "=", str(error)
             )
             raise _core.ReadError(f"{self.path}: {message}") from None
 
     def _reader(self) -> _core.Reader:
         return _core.Reader(os.fsencode(self.path), *self._options)
 
-    def _stored(self, start: int, count: int) -> NDArray[Any]:
+    def _stored(self, start: int, count: int) -> Any:
         """As (time, input), and then the parts of integers."""
         size = self._bits * (2 if self._is_complex else 1) // 8
         buffer = np.empty(count * self.inputs * size, np.uint8)

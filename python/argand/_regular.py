@@ -98,6 +98,7 @@ class Regular:
         forms = sorted({tuple(slot.name for slot in overload.inputs) for overload in overloads}, key=len)
         self.input_names = forms[-1]
         self.required = len(forms[0])
+        self._chosen: dict[tuple[Any, ...], Overload] = {}
         self.roles = {slot.role for overload in overloads for slot in overload.slots}
         self.reduces = any(not overload.outputs for overload in overloads)
 
@@ -166,9 +167,17 @@ class Regular:
                 for (name, array), slot in zip(arrays.items(), overload.inputs, strict=True)
             )
 
-        overload = min(candidates, key=total_cost, default=None)
-        if overload is None or total_cost(overload) == _IMPOSSIBLE:
-            raise TypeError(self._mismatch(arrays))
+        kinds = (
+            (array.dtype, array.shape[-1:] == (2,), not array.ndim, not array.size, is_weak(values[name]))
+            for name, array in arrays.items()
+        )
+        key = (target, packing, *kinds)
+        if key not in self._chosen:
+            best = min(candidates, key=total_cost, default=None)
+            if best is None or total_cost(best) == _IMPOSSIBLE:
+                raise TypeError(self._mismatch(arrays))
+            self._chosen[key] = best
+        overload = self._chosen[key]
         for (name, array), slot in zip(arrays.items(), overload.inputs, strict=True):
             if slot.type == "cf32" and iq_type(array) and not is_weak(values[name]):
                 arrays[name] = call.to_complex(array)
@@ -280,7 +289,7 @@ def _map(call: Call, overload: Overload, arrays: dict[str, Array], options: dict
         raise ValueError(f"`out` must be a tuple of {len(overload.outputs)} arrays")
     shape = broadcast({slot.name: shape_of(arrays[slot.name], slot.type) for slot in slots})
     outputs = [call.output(out, slot.type, shape) for out, slot in zip(outs, overload.outputs, strict=True)]
-    if len(outputs) == 2 and span(outputs[0]) == span(outputs[1]) and math.prod(shape):
+    if len(outputs) == 2 and span(outputs[0]) == span(outputs[1]) and 0 not in shape:
         raise ValueError("the two arrays of `out` are the same")
     inputs = [arrays[slot.name] for slot in slots]
     names = [slot.name for slot in slots + overload.outputs]

@@ -55,13 +55,14 @@ class Function {
 
   static PyObject* call(PyObject* self, PyObject* arguments, PyObject* keywords) noexcept {
     const Function& function = *nb::inst_ptr<Function>(self);
-    PyObject* const out =
-        keywords != nullptr && PyDict_GET_SIZE(keywords) == 1 ? PyDict_GetItemString(keywords, "out") : nullptr;
+    PyObject* out = nullptr;
+    Execution how;
+    const bool is_common = keywords == nullptr || read_keywords(keywords, out, how);
     try {
       for (const Kernel* kernel : function.overloads_) {
-        if (keywords != nullptr && out == nullptr) break;
+        if (!is_common) break;
         PyObject* result = nullptr;
-        if (function.run(*kernel, arguments, out, result)) return result;
+        if (function.run(*kernel, arguments, out, how, result)) return result;
       }
     } catch (const std::exception& error) {
       PyErr_SetString(PyExc_RuntimeError, error.what());
@@ -71,6 +72,22 @@ class Function {
   }
 
  private:
+  /// Returns false unless they are `out`, `threads` and a `device` of None.
+  static bool read_keywords(PyObject* keywords, PyObject*& out, Execution& how) {
+    PyObject* key = nullptr;
+    PyObject* value = nullptr;
+    for (Py_ssize_t place = 0; PyDict_Next(keywords, &place, &key, &value) != 0;) {
+      const auto is = [&](const char* name) { return PyUnicode_CompareWithASCIIString(key, name) == 0; };
+      if (is("out") && value != Py_None) {
+        out = value;
+      } else if (is("threads") ? !nb::try_cast(nb::handle(value), how.threads, false) || how.threads > 1024
+                               : !is("device") || value != Py_None) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   static PyArrayObject* dense(PyObject* object, const ElementType& type, PyArrayObject* like, int dimensions) {
     auto* const array = reinterpret_cast<PyArrayObject*>(object);
     if (!PyArray_CheckExact(object) || PyArray_TYPE(array) != type_number(type) || !PyArray_ISCARRAY_RO(array))
@@ -88,7 +105,7 @@ class Function {
   }
 
   /// Returns false if the arguments don't suit this kernel as they are.
-  bool run(const Kernel& kernel, PyObject* given, PyObject* out, PyObject*& result) const {
+  bool run(const Kernel& kernel, PyObject* given, PyObject* out, Execution how, PyObject*& result) const {
     std::array<Argument, kMostOperands> arguments;
     std::array<Cell, kMostOperands> scalars;
     std::array<PyArrayObject*, kMostOperands> inputs{};
@@ -139,7 +156,7 @@ class Function {
     {
       std::optional<nb::gil_scoped_release> released;
       if (n >= kLeastWithoutGil) released.emplace();
-      cpu::invoke(kernel, cpu::active_table(), {}, n, arguments.data(), &reduced);
+      cpu::invoke(kernel, cpu::active_table(), how, n, arguments.data(), &reduced);
     }
     result = output.is_valid() ? output.release().ptr() : to_python(kernel, reduced);
     return true;
@@ -221,8 +238,9 @@ struct Variable {
   bool is_array;
 };
 
-nb::list run(const Expression& expression, const std::vector<Variable>& variables, const nb::list& values,
-             const std::vector<Array>& outputs, Execution how) {
+nb::typed<nb::list, nb::bytes> run(const Expression& expression, const std::vector<Variable>& variables,
+                                   const nb::typed<nb::list, nb::any>& values,
+                                   const std::vector<Array>& outputs, Execution how) {
   std::vector<Binding> bindings;
   for (const Variable& variable : variables) {
     const nb::handle value = values[bindings.size()];

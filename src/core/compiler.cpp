@@ -64,9 +64,9 @@ std::optional<Offered> fold(std::string_view function, std::span<const Offered> 
   if (is(#name, 1)) return std::name(a);
     ARGAND_FOLD(exp)
     ARGAND_FOLD(log)
-        ARGAND_FOLD(log10) ARGAND_FOLD(sin) ARGAND_FOLD(cos) ARGAND_FOLD(tan) ARGAND_FOLD(asin)
-            ARGAND_FOLD(acos) ARGAND_FOLD(atan)
-                ARGAND_FOLD(tanh) if (is("conj", 1)) return std::is_same_v<decltype(a), Literal>
+    ARGAND_FOLD(log10)
+        ARGAND_FOLD(sin) ARGAND_FOLD(cos) ARGAND_FOLD(tan) ARGAND_FOLD(asin) ARGAND_FOLD(acos) ARGAND_FOLD(atan)
+            ARGAND_FOLD(tanh) if (is("conj", 1)) return std::is_same_v<decltype(a), Literal>
         ? std::conj(a)
         : a;
     if constexpr (!std::is_same_v<decltype(a), Literal>) {
