@@ -12,6 +12,7 @@ option(ARGAND_BUILD_DEVICE_BENCHMARKS "Build the comparison with cuBLAS, CUB and
 option(ARGAND_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 set(ARGAND_VECTOR_BITS 512 CACHE STRING "The widest x86 vectors to compile kernels for: 128, 256 or 512")
 set(ARGAND_LEAST_VECTOR_BITS 128 CACHE STRING "The narrowest. A CPU with only narrower ones runs scalar code.")
+option(ARGAND_UNITY_BUILD "Compile files together: sooner from clean, later after one edit" ON)
 option(ARGAND_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

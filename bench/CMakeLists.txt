@@ -11,6 +11,7 @@ find_library(ARGAND_LIQUID_LIBRARY liquid REQUIRED)
 add_executable(argand_peers bit_kernels.cpp bit_loops.cpp comparison.cpp limits.cpp main.cpp products.cpp 
   signal_chains.cpp signal_kernels.cpp)
 argand_configure(argand_peers)
+argand_unite(argand_peers)
 set_target_properties(argand_peers PROPERTIES OUTPUT_NAME argand-peers)
 target_compile_definitions(argand_peers PRIVATE ARGAND_VOLK_VERSION="${volk_VERSION}" ARGAND_ISAL_VERSION="${isal_VERSION}")
 # It links the shared library, as users do, and so has to compile the one internal function that it needs.

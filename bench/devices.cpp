@@ -84,7 +84,7 @@ class DeviceBench {
   }
 
   template <class Work>
-  Timed waited(Work work) {
+  Timed waited(const Work& work) {
     return timed(work, [this] { device_.synchronize(); });
   }
 

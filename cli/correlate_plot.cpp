@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kMostPoints = 2048;
 constexpr std::size_t kMostCells = 64;
-constexpr double kLeft = 90;
+constexpr double kPanelLeft = 90;
 
 bool has_few_pairs(const Visibilities& sums) {
   return sums.inputs > 1 && sums.pairs() <= kSeriesColours.size();
@@ -29,7 +29,7 @@ std::string draw_curves(
     for (std::size_t j = i + 1; j < inputs; ++j) {
       const std::string_view colour = kSeriesColours.at(phases.size());
       const std::size_t legend_row = phases.size() / 8;
-      const Point legend{kLeft + 97 * static_cast<double>(phases.size() % 8),
+      const Point legend{kPanelLeft + 97 * static_cast<double>(phases.size() % 8),
                          24 + 18 * static_cast<double>(legend_row)};
       svg.line({{{legend.x, legend.y - 4}, {legend.x + 24, legend.y - 4}}, colour});
       svg.text({legend.x + 30, legend.y}, fmt::format("R[{}][{}]", i, j));
@@ -46,9 +46,9 @@ std::string draw_curves(
     }
   }
   const Axis x = Axis::linear(across, point(0, 0, 1).first, point(points - 1, 0, 1).first, false);
-  svg.chart({kLeft, 80, 780, 270}, "Magnitude", x, Axis::linear("Coherence", 0, std::min(highest, 1.0), true),
-            coherences);
-  svg.chart({kLeft, 435, 780, 270}, "Phase", x,
+  svg.chart({kPanelLeft, 80, 780, 270}, "Magnitude", x,
+            Axis::linear("Coherence", 0, std::min(highest, 1.0), true), coherences);
+  svg.chart({kPanelLeft, 435, 780, 270}, "Phase", x,
             {"Degrees", -180, 180, {{-180, "-180"}, {-90, "-90"}, {0, "0"}, {90, "90"}, {180, "180"}}}, phases);
   return svg.document();
 }
@@ -89,7 +89,7 @@ std::string draw_matrices(const Visibilities& sums) {
   constexpr double kTop = 70;
   Svg svg(980, 540);
   svg.text(
-      {kLeft, 22},
+      {kPanelLeft, 22},
       fmt::format(
           "R[i][j] of {} inputs. Grey is the diagonal, or a silent input.{}", sums.inputs,
           side < sums.inputs || sums.channels > 1 ? " A cell shows its most coherent pair and channel." : ""));
@@ -112,10 +112,10 @@ std::string draw_matrices(const Visibilities& sums) {
     svg.text({left + kSize, kTop + kSize + 92}, high, R"(text-anchor="end")");
   };
   panel(
-      kLeft, "Magnitude (coherence)", [=](cf64 x) { return std::abs(x) / highest; }, magnitude_colour, "0",
+      kPanelLeft, "Magnitude (coherence)", [=](cf64 x) { return std::abs(x) / highest; }, magnitude_colour, "0",
       fmt::format("{:.3g}", highest));
   panel(
-      kLeft + kSize + 130, "Phase", [](cf64 x) { return degrees(x) / 360 + 0.5; }, phase_colour, "-180°",
+      kPanelLeft + kSize + 130, "Phase", [](cf64 x) { return degrees(x) / 360 + 0.5; }, phase_colour, "-180°",
       "180°");
   return svg.document();
 }

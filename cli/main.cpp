@@ -14,7 +14,7 @@ namespace {
 /// An option whose text `parse` turns into a value, or into nothing if it is not what `expected` says.
 template <class Target, class Parse>
 CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& kind, Target& target,
-                        Parse parse, const std::string& expected, const std::string& help) {
+                        const Parse& parse, const std::string& expected, const std::string& help) {
   const auto assign = [=, &target](const std::string& text) {
     const auto value = parse(text);
     if (!value) throw CLI::ValidationError(name, fmt::format("{:?} is not {}", text, expected));

@@ -34,9 +34,10 @@ must be a number. `argand kernels volk_32fc_magnitude_32f` looks up one name.
 )";
 
 bool matches(const VolkKernel& kernel, const std::string& word) {
-  std::string name = io::lower_case(word);
+  const std::string lower = io::lower_case(word);
+  std::string_view name = lower;
   for (const std::string_view form : {"_a", "_u", "_manual"}) {
-    if (name.ends_with(form)) name.resize(name.size() - form.size());
+    if (name.ends_with(form)) name.remove_suffix(form.size());
   }
   return kernel.name.find(name) != std::string_view::npos;
 }

@@ -11,12 +11,11 @@ function(argand_configure target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endfunction()
 
-# argand_precompile(TARGET [header...]) reads the usual standard headers, and these, once for all of a target's files.
-function(argand_precompile target)
-  target_precompile_headers(${target} PRIVATE
-    <algorithm> <complex> <functional> <map> <memory> <optional> <span> <string> <variant> <vector> ${ARGN})
+# argand_unite(TARGET...) compiles each target's files as one, which more than halves the time: most of it goes on
+# the standard templates that they share. So the files of a target must not reuse one another's local names.
+function(argand_unite)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${ARGAND_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
-
 
 # For targets whose speed matters less than the time that they take to compile. The build type Check is for
 # sanitizers and emulators.

@@ -53,9 +53,9 @@ int main() try {
   const std::string message = "Any four of the seven blocks are enough to bring this text back.";
   const argand::BinaryField field(0x11D);
   const std::size_t size = message.size() / kData;
-  std::vector<Bytes> data;
+  std::vector<Bytes> data(kData);
   for (std::size_t i = 0; i < kData; ++i)
-    data.emplace_back(message.data() + i * size, message.data() + (i + 1) * size);
+    data[i].assign(message.data() + i * size, message.data() + (i + 1) * size);
 
   const std::vector<Block> stored = encode(field, data);
   std::vector<Block> survivors{stored[2], stored[4], stored[5], stored[6]};

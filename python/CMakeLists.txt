@@ -22,8 +22,9 @@ target_include_directories(argand_core_module SYSTEM BEFORE PRIVATE ${Python_Num
 target_link_libraries(argand_core_module PRIVATE argand_internal argand_io)
 target_link_options(argand_core_module PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(argand_core_module PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-set_source_files_properties(src/module.cpp src/devices.cpp src/irregular.cpp src/recordings.cpp
-  PROPERTIES COMPILE_OPTIONS "${ARGAND_QUICK_TO_COMPILE}")
+argand_unite(argand_core_module)
+target_compile_options(argand_core_module PRIVATE ${ARGAND_QUICK_TO_COMPILE})
+set_source_files_properties(src/kernels.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 add_custom_command(OUTPUT ${package}/_core.pyi ${package}/_kernels.pyi
   COMMAND ${Python_EXECUTABLE} -B -m nanobind.stubgen -q -i ${package} -p ${CMAKE_CURRENT_SOURCE_DIR}/stub_patterns.txt

@@ -29,15 +29,15 @@ argand_code(argand_cpu OBJECT cpu cpu/accumulator.cpp cpu/binary_field.cpp cpu/b
 target_compile_definitions(argand_cpu PRIVATE ARGAND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
 
-argand_precompile(argand_core)
+argand_unite(argand_core)
 target_compile_options(argand_cpu PRIVATE $<$<CONFIG:Check>:-O0>)
-argand_precompile(argand_cpu <core/table.hpp>)
+argand_unite(argand_cpu)
 
 argand_code(argand_device OBJECT device device/context.cpp device/device.cpp device/driver.cpp device/generator.cpp
   device/pass.cpp device/products.cpp)
 argand_embed(argand_device device_source.hpp argand::device::source device/source
   arithmetic bits cpu_tiles gather grids pass prelude tiles)
-argand_precompile(argand_device)
+argand_unite(argand_device)
 argand_code(argand_cuda OBJECT cuda cuda/compiler.cpp cuda/driver.cpp)
 argand_code(argand_opencl OBJECT opencl opencl/driver.cpp)
 target_include_directories(argand_opencl SYSTEM PRIVATE ${ARGAND_OPENCL_INCLUDE_DIR})
@@ -57,7 +57,8 @@ function(add_simd_target name highway_name)
     ARGAND_SIMD_TARGET=${name} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_name} HWY_DISABLE_PCLMUL_AES)
   # Checking every reference to a vector would triple the time to compile.
   target_compile_options(argand_${name} PRIVATE $<$<CONFIG:Check>:-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr>)
-  argand_precompile(argand_${name} <simd/targets.hpp> <hwy/highway.h>)
+  target_precompile_headers(argand_${name} PRIVATE
+    <algorithm> <complex> <functional> <memory> <optional> <span> <string> <vector> <simd/targets.hpp> <hwy/highway.h>)
   set(parts ${parts} argand_${name} PARENT_SCOPE)
   set(simd_targets ${simd_targets} ${name} PARENT_SCOPE)
 endfunction()
@@ -111,5 +112,5 @@ argand_code(argand_conformance STATIC conformance conformance/bit_checks.cpp con
   conformance/device_checks.cpp conformance/stream_checks.cpp)
 target_link_libraries(argand_conformance PUBLIC argand_internal)
 target_compile_options(argand_conformance PRIVATE $<$<CONFIG:Release>:-O1>)
-argand_precompile(argand_conformance <random>)
+argand_unite(argand_conformance)
 set_target_properties(argand_conformance PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -27,8 +27,8 @@ add_test_program(library_tests library/bits_test.cpp library/correlate_test.cpp 
 target_link_libraries(library_tests PRIVATE argand GTest::gtest_main rapidcheck ${ARGAND_NTL_LIBRARY})
 target_compile_options(library_tests PRIVATE -O0)
 set_source_files_properties(library/bits_test.cpp library/large_test.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
-argand_precompile(library_tests <random> <gtest/gtest.h> <argand/argand.hpp>)
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+argand_unite(library_tests)
 gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 
 add_test_program(argand-sweep accuracy/sweep.cpp)

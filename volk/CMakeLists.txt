@@ -3,6 +3,7 @@ set(folder ${CMAKE_INSTALL_LIBDIR}/argand)
 
 add_library(argand_volk SHARED adapters.cpp exports.cpp runtime.cpp ../src/cpu/dispatch.cpp $<TARGET_OBJECTS:argand_reference>)
 argand_configure(argand_volk)
+argand_unite(argand_volk)
 target_compile_options(argand_volk PRIVATE -O2 -fno-tree-slp-vectorize)
 target_include_directories(argand_volk PUBLIC include)
 target_link_libraries(argand_volk PRIVATE argand_cpu_headers)

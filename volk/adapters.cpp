@@ -177,5 +177,7 @@ constinit const Entries kGeneric{
 constinit const Entries kAdapters{
 #include <volk/volk_kernels.def>
 };
+#undef ARGAND_TABLE
+#undef ARGAND_VOLK
 
 }  // namespace argand::volk

@@ -25,13 +25,13 @@ Target choose_target() noexcept {
 Entries choose_entries() noexcept {
   cpu::chosen_table = &cpu::table_for(target());
   Entries entries = kAdapters;
-#define ARGAND_INSTALL(name)              \
+#define ARGAND_INSTALL_VOLK(name)         \
   if (target() == Target::name) {         \
     name::install_volk_maps(entries);     \
     name::install_volk_sums(entries);     \
     name::install_volk_decoders(entries); \
   }
-  ARGAND_BUILT_TARGETS(ARGAND_INSTALL)
+  ARGAND_BUILT_TARGETS(ARGAND_INSTALL_VOLK)
   return entries;
 }
 

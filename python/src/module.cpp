@@ -6,10 +6,10 @@ NB_MODULE(_core, module) {
   namespace nb = nanobind;
   // Functions and devices live in the package's globals and caches until the end.
   nb::set_leak_warnings(false);
-  nb::exception<ArgumentError>(module, "ArgumentError", PyExc_ValueError);
-  nb::exception<ExpressionError>(module, "ExpressionError", PyExc_ValueError);
-  nb::exception<DeviceError>(module, "DeviceError", PyExc_RuntimeError);
-  nb::exception<io::ReadError>(module, "ReadError", PyExc_OSError);
+  const nb::exception<ArgumentError> argument_error(module, "ArgumentError", PyExc_ValueError);
+  const nb::exception<ExpressionError> expression_error(module, "ExpressionError", PyExc_ValueError);
+  const nb::exception<DeviceError> device_error(module, "DeviceError", PyExc_RuntimeError);
+  const nb::exception<io::ReadError> read_error(module, "ReadError", PyExc_OSError);
 
   module.def("version", version);
   module.def("active_target", [] { return name(active_target()); });

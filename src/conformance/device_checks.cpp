@@ -4,6 +4,7 @@
 #include <random>
 
 #include "argand/argand.hpp"
+#include "conformance/guarded_memory.hpp"
 #include "conformance/harness.hpp"
 #include "conformance/inputs.hpp"
 #include "conformance/irregular.hpp"
@@ -14,7 +15,6 @@ namespace argand::conformance {
 namespace {
 
 constexpr std::size_t kMargin = 64;
-constexpr std::byte kCanary{0x5A};
 
 /// Copies of a call's arrays, side by side in one buffer with canaries between them.
 class Mirror {
@@ -52,10 +52,6 @@ class Mirror {
   std::vector<Array> arrays_;
   std::vector<std::byte> image_;
 };
-
-void require(bool holds, const std::string& what) {
-  if (!holds) throw Violation(what);
-}
 
 template <class Word>
 void check_field(const BinaryField& field, const Device& device) {

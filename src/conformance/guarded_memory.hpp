@@ -5,6 +5,9 @@
 
 namespace argand::conformance {
 
+/// Fills the bytes around an output, to show whether a kernel wrote there.
+inline constexpr std::byte kCanary{0xA5};
+
 /// Whole pages between two that fault on any access.
 class GuardedMemory {
  public:

@@ -21,7 +21,6 @@ constexpr std::size_t kEveryLengthUpTo = 130;
 constexpr std::size_t kMedium = 2503;                         // Several blocks of every sum.
 constexpr std::size_t kLong = 2 * cpu::kLeastPerThread + 77;  // Several runs, and enough for two threads.
 constexpr std::size_t kWidestVector = 64;
-constexpr std::byte kCanary{0xA5};
 
 /// A stretch of the inputs, and where its arrays are put.
 struct Trial {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <stdexcept>
+#include <string>
 
 #include "argand/power.hpp"
 #include "core/catalogue.hpp"
@@ -15,6 +16,10 @@ class Violation : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+inline void require(bool holds, const std::string& what) {
+  if (!holds) throw Violation(what);
+}
 
 /// Room for any reduction's return value.
 struct alignas(SignalStats) Result {

@@ -18,7 +18,7 @@ namespace {
 constexpr Real kTolerance = 1e-5L;
 
 /// A sum of products, and of their magnitudes.
-struct ExactSum {
+struct ExactProducts {
   Number sum;
   Real size = 0;
 
@@ -108,7 +108,7 @@ void check_correlation(const SampleLayout& layout, Content content, std::mt19937
     const std::size_t c = k / n;
     const std::size_t i = k % n;
     for (std::size_t j = 0; j <= i; ++j) {
-      ExactSum exact;
+      ExactProducts exact;
       for (std::size_t t = 0; t < layout.times; ++t)
         exact.add(values[place(c, t, i)], sizes[place(c, t, i)], std::conj(values[place(c, t, j)]),
                   sizes[place(c, t, j)]);
@@ -178,15 +178,15 @@ void check_product(Shape shape, unsigned variant, std::mt19937_64& random, const
                               (transposes(m.op) ? j * m.columns + i : i * m.columns + j)];
     return m.op == Op::conjugate || m.op == Op::adjoint ? std::conj(value) : value;
   };
-  const auto add = [](ExactSum& exact, Number x, Number y) {
+  const auto add = [](ExactProducts& exact, Number x, Number y) {
     exact.add(x, std::sqrt(std::norm(cf64(x))), y, std::sqrt(std::norm(cf64(y))));
   };
   for (std::size_t k = 0; k < out.size(); ++k) {
-    ExactSum product;
+    ExactProducts product;
     for (std::size_t t = 0; t < inner; ++t)
       add(product, element(left, k / sizes[2], k / columns % rows, t),
           element(right, k / sizes[2], t, k % columns));
-    ExactSum exact;
+    ExactProducts exact;
     exact.add(product.sum, product.size, blend.alpha, std::abs(blend.alpha));
     add(exact, before[k], blend.beta);
     if (exact.matches(out[k], kTolerance)) continue;

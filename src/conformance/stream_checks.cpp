@@ -17,10 +17,6 @@ namespace {
 
 constexpr Real kTurn = 2 * std::numbers::pi_v<Real>;
 
-void require(bool holds, const std::string& what) {
-  if (!holds) throw Violation(what);
-}
-
 template <class T>
 std::vector<T> noise(std::size_t n, std::mt19937_64& random) {
   std::vector<T> x(n);

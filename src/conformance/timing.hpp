@@ -14,8 +14,8 @@ using Timed = std::function<double(std::size_t repeats)>;
 
 /// `wait` follows the last repeat, for work that is asynchronous.
 template <class Work, class Wait>
-Timed timed(Work work, Wait wait) {
-  return [work, wait](std::size_t repeats) mutable {
+Timed timed(const Work& work, const Wait& wait) {
+  return [work = work, wait](std::size_t repeats) mutable {
     const auto start = std::chrono::steady_clock::now();
     for (std::size_t i = 0; i < repeats; ++i) {
       work();
@@ -28,7 +28,7 @@ Timed timed(Work work, Wait wait) {
 }
 
 template <class Work>
-Timed timed(Work work) {
+Timed timed(const Work& work) {
   return timed(work, [] {});
 }
 

@@ -60,17 +60,21 @@ std::optional<Offered> fold(std::string_view function, std::span<const Offered> 
     if (is("divide", 2)) return a / b;
     if (is("pow", 2)) return std::pow(a, b);
     if (is("sqrt", 1)) return std::sqrt(a);
-#define ARGAND_FOLD(name) \
-  if (is(#name, 1)) return std::name(a);
-    ARGAND_FOLD(exp)
-    ARGAND_FOLD(log)
-    ARGAND_FOLD(log10)
-        ARGAND_FOLD(sin) ARGAND_FOLD(cos) ARGAND_FOLD(tan) ARGAND_FOLD(asin) ARGAND_FOLD(acos) ARGAND_FOLD(atan)
-            ARGAND_FOLD(tanh) if (is("conj", 1)) return std::is_same_v<decltype(a), Literal>
-        ? std::conj(a)
-        : a;
+    if (is("exp", 1)) return std::exp(a);
+    if (is("log", 1)) return std::log(a);
+    if (is("log10", 1)) return std::log10(a);
+    if (is("sin", 1)) return std::sin(a);
+    if (is("cos", 1)) return std::cos(a);
+    if (is("tan", 1)) return std::tan(a);
+    if (is("asin", 1)) return std::asin(a);
+    if (is("acos", 1)) return std::acos(a);
+    if (is("atan", 1)) return std::atan(a);
+    if (is("tanh", 1)) return std::tanh(a);
+    if (is("conj", 1)) return std::is_same_v<decltype(a), Literal> ? std::conj(a) : a;
     if constexpr (!std::is_same_v<decltype(a), Literal>) {
-      ARGAND_FOLD(log2) ARGAND_FOLD(abs) if (is("atan2", 2)) return std::atan2(a, b);
+      if (is("log2", 1)) return std::log2(a);
+      if (is("abs", 1)) return std::abs(a);
+      if (is("atan2", 2)) return std::atan2(a, b);
       if (is("min", 2)) return std::min(a, b);
       if (is("max", 2)) return std::max(a, b);
       if (!to_cell(a, *find_type("u64")) || !to_cell(b, *find_type("u64"))) return std::nullopt;

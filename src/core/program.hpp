@@ -65,4 +65,23 @@ struct Program {
 /// Checks types, shares repeated terms and fuses kernels. `variables` need only list those that may go unused.
 Program compile(const std::vector<Term>& results, const std::vector<Term>& variables);
 
+/// What each run would otherwise search the program for.
+struct Outline {
+  explicit Outline(const Program& program) {
+    for (const Step& step : program.steps) {
+      if (step.stage != Stage::pass) (step.stage == Stage::before ? before : after).push_back(&step);
+      if (step.stage == Stage::pass && step.kernel->domain == Domain::ordered_limits) limited.push_back(&step);
+      if (step.kernel->form != Form::map) reductions.push_back(&step);
+    }
+    for (const NodeId id : program.results)
+      (program.nodes[id].is_array ? array_results : scalar_results).push_back(id);
+    for (NodeId id = program.variables; id < program.nodes.size(); ++id) {
+      if (!program.nodes[id].is_array) scalars.push_back(id);
+    }
+  }
+
+  std::vector<const Step*> before, after, limited, reductions;
+  std::vector<NodeId> array_results, scalar_results, scalars;
+};
+
 }  // namespace argand

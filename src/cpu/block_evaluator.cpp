@@ -31,6 +31,7 @@ BlockEvaluator::Home BlockEvaluator::take_scratch(std::size_t element_bytes) {
 
 BlockEvaluator::BlockEvaluator(const Program& program) {
   std::vector<Home> homes;
+  homes.reserve(program.nodes.size());
   for (const Node& node : program.nodes)
     homes.push_back({node.kind == Node::Kind::input ? Home::Kind::input : Home::Kind::scalar, homes.size(),
                      node.type.bytes()});

@@ -128,11 +128,11 @@ class Driver final : public device::Driver {
     const auto current = context_.enter();
     void* loaded = nullptr;
     ARGAND_CALL(cuModuleLoadData, &loaded, binary.cubin.data());
-    const std::shared_ptr<void> module(
+    std::shared_ptr<void> module(
         loaded, [this](void* handle) { after_the_stream([&] { api().cuModuleUnload(handle); }); });
     void* function = nullptr;
     ARGAND_CALL(cuModuleGetFunction, &function, loaded, device::kKernelName);
-    return {module, function};
+    return {std::move(module), function};
   }
 
   void copy(Place from, Place to, std::size_t bytes) override {

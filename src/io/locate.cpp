@@ -52,7 +52,7 @@ fs::path complete_stem(const std::string& name) {
 
 /// The metadata that describes a data file: its namesake, provided that it names any unusual dataset.
 std::optional<fs::path> metadata_beside(const fs::path& path, const Options& options) {
-  const fs::path meta = sibling(path, kMeta);
+  fs::path meta = sibling(path, kMeta);
   if (path == "-" || !is_file(meta) || !is_file(path)) return std::nullopt;
   if (has_extension(path, {kData})) return meta;
   try {

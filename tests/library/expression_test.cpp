@@ -4,8 +4,7 @@
 
 #include "support.hpp"
 
-namespace argand {
-namespace {
+namespace argand::expression_test {
 
 const Term x = input<cf32>("x");
 const Term y = input<cf32>("y");
@@ -253,5 +252,4 @@ TEST(Expression, RefusesBadArgumentsBeforeWriting) {
   EXPECT_ERROR(ArgumentError, (void)Expression(sum(r)).run({{"r", in}}).get<double>(), "is f32, not f64");
 }
 
-}  // namespace
-}  // namespace argand
+}  // namespace argand::expression_test
