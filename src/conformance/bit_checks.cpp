@@ -18,7 +18,7 @@ __extension__ using Wide = unsigned __int128;
 
 constexpr BitOrder kOrders[] = {BitOrder::msb_first, BitOrder::lsb_first};
 
-void require(bool holds, const std::string& what, std::size_t n) {
+void require_at(bool holds, const std::string& what, std::size_t n) {
   if (!holds) throw Violation(what + " is wrong at length " + std::to_string(n));
 }
 
@@ -76,10 +76,10 @@ class FieldChecker {
     const auto expect = [&](const char* operation, auto holds) {
       bool all = true;
       for (std::size_t i = 0; i < n; ++i) all = all && holds(wide(x[i]), wide(y[i]), wide(out[i]));
-      require(all,
-              std::string(operation) + " of degree " + std::to_string(field.degree()) + " in " +
-                  std::to_string(8 * sizeof(Word)) + "-bit words",
-              n);
+      require_at(all,
+                 std::string(operation) + " of degree " + std::to_string(field.degree()) + " in " +
+                     std::to_string(8 * sizeof(Word)) + "-bit words",
+                 n);
     };
     const auto in_place_of = [&](std::span<Word> input) {
       return std::copy(input.begin(), input.end(), out.begin()), out;
@@ -109,7 +109,7 @@ class FieldChecker {
     check(field, 67, true);
     // Sparse polynomials would leave much of the reduction untested.
     for (int tries = 0; !field.is_irreducible(); ++tries) {
-      require(tries < 100 * degree, "is_irreducible", 0);
+      require_at(tries < 100 * degree, "is_irreducible", 0);
       field = BinaryField(degree, narrow<u128>(random_bits(degree) | 1));
     }
     check(field, 67, false);
@@ -171,12 +171,12 @@ void check_bit_packing() {
       bool right = true;
       for (std::size_t i = 0; i < 8 * packed.size(); ++i)
         right = right && bit_at(packed, i, order) == (i < n && loose[i] != 0 ? 1 : 0);
-      require(right, "pack_bits", n);
+      require_at(right, "pack_bits", n);
 
       randomize(packed, random);
       unpack_bits(packed, loose, order, {.threads = 2});
       for (std::size_t i = 0; i < n; ++i) right = right && loose[i] == bit_at(packed, i, order);
-      require(right, "unpack_bits", n);
+      require_at(right, "unpack_bits", n);
     }
   }
 }
@@ -206,8 +206,8 @@ void check_sync_search() {
           const int errors = std::popcount(windows[i] ^ word.bits);
           if (errors <= max_errors) expected.push_back({i, errors});
         }
-        require(find_sync_word(bytes, word, max_errors, order) == expected,
-                "a word of " + std::to_string(length) + " bits", n);
+        require_at(find_sync_word(bytes, word, max_errors, order) == expected,
+                   "a word of " + std::to_string(length) + " bits", n);
       }
     }
   }
@@ -235,15 +235,16 @@ void check_crcs() {
       const auto bytes = memory.array<u8>(n, n % 4 != 2);
       randomize(bytes, random);
       const u64 expected = slow_crc(parameters, bytes);
-      require(crc.compute(bytes) == expected, name, n);
+      require_at(crc.compute(bytes) == expected, name, n);
 
       const auto first = bytes.first(random() % (n + 1));
       const auto second = bytes.subspan(first.size());
       crc.reset();
       crc.update(first);
-      require(crc.combine(crc.value(), crc.compute(second), second.size()) == expected, "combining " + name, n);
+      require_at(crc.combine(crc.value(), crc.compute(second), second.size()) == expected, "combining " + name,
+                 n);
       crc.update(second);
-      require(crc.value() == expected, "streaming " + name, n);
+      require_at(crc.value() == expected, "streaming " + name, n);
     }
   }
 }
