@@ -1,6 +1,7 @@
 """From whatever a caller passes to the dense memory that a kernel takes."""
 
-import operator
+import copy
+import re
 import sys
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._checks import thread_count
 from ._device import DeviceArray, borrow, is_foreign, resolve
 
 Array = NDArray[Any] | DeviceArray
@@ -22,6 +24,7 @@ PAIRS = {"cu8": "u1", "cs8": "i1", "cs16": "i2", "cs32": "i4", "cs64": "i8", "u1
 DTYPES: dict[str, np.dtype[Any]] = {name: np.dtype(code) for name, code in (PLAIN | PAIRS).items()}
 _PLAIN_NAMES = {code: name for name, code in PLAIN.items()}
 _IQ_NAMES = {"u1": "cu8", "i1": "cs8", "i2": "cs16", "i4": "cs32"}
+_PYTHON_NUMBERS = {bool, int, float, complex}
 
 
 def plain_type(array: Array) -> str | None:
@@ -50,8 +53,59 @@ def is_dask(value: Any) -> bool:
 
 
 def is_weak(value: Any) -> bool:
-    """Python's own numbers and lists have no precision to lose."""
-    return type(value) in (bool, int, float, complex, list, tuple, range)
+    """Python's own numbers, and sequences of nothing else, take the precision of what they meet."""
+    if type(value) in (list, tuple):
+        return set(map(type, value)) <= _PYTHON_NUMBERS or all(map(is_weak, value))
+    return type(value) in _PYTHON_NUMBERS or type(value) is range
+
+
+def check_is_unambiguous(array: Array, name: str) -> None:
+    """For functions that take IQ. Were these taken as real, their meaning would hang on their length."""
+    if array.ndim and array.dtype.str[1:] in _IQ_NAMES and not iq_type(array):
+        raise TypeError(
+            f"`{name}` is {described(array)}, but integer IQ has a last axis of 2: use reshape(-1, 2), or "
+            "astype('f4') if these are real numbers"
+        )
+
+
+def check_is_not_stored_field(array: Any, name: str) -> None:
+    """A recording gives a raw format that could be mistaken for another as a field of that name."""
+    field, *others = array.dtype.names or ("",)
+    if field in ("cs4", "cu4") and not others:
+        raise TypeError(
+            f"`{name}` holds packed {field} samples: read them without raw=True, or give {name}[{field!r}] and "
+            f"format={field!r} to convert or correlate"
+        )
+    if re.fullmatch(r"(cu|r[su])\d+", field) and not others:
+        raise TypeError(
+            f"`{name}` holds raw {field} samples, which no kernel takes: read them without raw=True"
+        )
+
+
+def rounded(numbers: Any, name: str, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Numbers in a type that may lose their last digits, but not their size."""
+    numbers = np.asarray(numbers)
+    with np.errstate(over="ignore"):
+        result: NDArray[Any] = numbers.astype(dtype)
+    if dtype.kind in "iu":
+        is_lost = result != numbers
+    else:
+        is_lost = (np.isinf(result.real) > np.isinf(numbers.real)) | (
+            np.isinf(result.imag) > np.isinf(numbers.imag)
+        )
+    if is_lost.any():
+        raise ValueError(f"`{name}` has a value that {dtype} can't hold")
+    return result
+
+
+def viewed_as(integers: Array, kind: str) -> Array:
+    """The same bits as signed ('i') or unsigned ('u') integers."""
+    dtype = np.dtype(f"{integers.dtype.byteorder}{kind}{integers.dtype.itemsize}")
+    if isinstance(integers, np.ndarray):
+        return integers.view(dtype)
+    view = copy.copy(integers)
+    view.dtype = dtype
+    return view
 
 
 def span(array: Array, type_name: str = "u8") -> tuple[int, int]:
@@ -85,18 +139,12 @@ def as_words(array: Array, name: str, dtype: np.dtype[Any]) -> Array:
     )
 
 
-def scalings(type_name: str, zero: float | None, full_scale: float | None) -> tuple[float, float]:
-    usual = _core.defaults(type_name)[0]
-    return usual[0] if zero is None else zero, usual[1] if full_scale is None else full_scale
-
-
 class Call:
     """One call's arrays, and where it runs. Use it in a `with`, which waits for the device if it has to."""
 
     def __init__(self, device: _core.Device | str | None = None, threads: int = 1) -> None:
-        if not 0 <= operator.index(threads) <= 1024:
-            raise ValueError("`threads` must be from 0, for one on each core, to 1024")
-        self.device, self._threads = resolve(device), int(threads)
+        self.device, self._threads = resolve(device), thread_count(threads)
+        self._must_be_on_cpu = device is not None and self.device is None
         self.has_device_arrays = False
         self._kept: list[Array] = []
         self._copies_back: list[tuple[NDArray[Any], Array]] = []
@@ -124,6 +172,8 @@ class Call:
             )
         if isinstance(value, np.ma.MaskedArray):
             raise TypeError(f"`{name}` is a masked array; pass its compressed() or filled()")
+        if self._must_be_on_cpu and (isinstance(value, DeviceArray) or is_foreign(value)):
+            raise ValueError(f"`{name}` is on a device, but `device` is 'cpu'; copy it to the host first")
         if not isinstance(value, DeviceArray) and is_foreign(value):
             value = borrow(value, name, self.device)
         if isinstance(value, DeviceArray):
@@ -134,12 +184,13 @@ class Call:
             return value
         if isinstance(value, bytes):
             return np.frombuffer(value, np.uint8)
-        array = (
-            np.from_dlpack(value)
-            if hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
-            else np.asarray(value)
-        )
+        only_dlpack = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
+        try:
+            array = np.from_dlpack(value) if only_dlpack else np.asarray(value)
+        except ValueError as error:
+            raise ValueError(f"`{name}` can't be made an array: {error}") from None
         if array.dtype.kind not in "biufc":
+            check_is_not_stored_field(array, name)
             raise TypeError(
                 f"`{name}` must be an array of numbers, not {type(value).__name__} of {array.dtype}"
             )
@@ -165,14 +216,16 @@ class Call:
         return self._kept[-1]
 
     def floats(self, value: Any, name: str, type_name: str) -> Array:
-        """Dense, and of a type that is reached without losing anything."""
-        array = self.array(value, name)
-        if type_name == "cf32" and iq_type(array) and not is_weak(value):
+        """Dense, and of a type that is reached without narrowing an array."""
+        array, dtype = self.array(value, name), DTYPES[type_name]
+        check_is_unambiguous(array, name)
+        if type_name == "cf32" and iq_type(array):
             array = self.to_complex(array)
-        if not np.can_cast(array.dtype, DTYPES[type_name], "same_kind" if is_weak(value) else "safe"):
+        elif is_weak(value) and np.can_cast(array.dtype, dtype, "same_kind"):
+            array = rounded(array, name, dtype)
+        if not np.can_cast(array.dtype, dtype):
             raise TypeError(
-                f"`{name}` must be {DTYPES[type_name]}, but is {array.dtype}, which is never narrowed "
-                "silently; use astype"
+                f"`{name}` must be {dtype}, but is {array.dtype}, which is never narrowed silently; use astype"
             )
         return self.dense(array, name, type_name)
 
@@ -192,17 +245,27 @@ class Call:
                 if self.device and self.has_device_arrays
                 else np.empty(stored, dtype)
             )
-        array = self.array(out, name)
-        if is_weak(out) or array.dtype.newbyteorder("=") != dtype:
-            raise TypeError(
-                f"`{name}` must be an array of {dtype}, but is "
-                f"{type(out).__name__ if is_weak(out) else array.dtype}"
-            )
+        array = self._destination(out, name)
+        if array.dtype.newbyteorder("=") != dtype:
+            raise TypeError(f"`{name}` must be an array of {dtype}, but is {array.dtype}")
         if array.shape != stored:
             raise ValueError(f"`{name}` must have the shape {stored}, but has {array.shape}")
         if isinstance(array, np.ndarray) and not array.flags.writeable:
             raise ValueError(f"`{name}` is read-only")
         return array
+
+    def output_of_words(self, out: Any, type_name: str, shape: Shape, name: str = "out") -> Array:
+        """As `output`, but signed integers of the same width may receive the bits."""
+        array = None if out is None else self._destination(out, name)
+        if array is not None and (array.dtype.kind, array.dtype.itemsize) == ("i", DTYPES[type_name].itemsize):
+            array = viewed_as(array, "u")
+        return self.output(array, type_name, shape, name)
+
+    def _destination(self, out: Any, name: str) -> Array:
+        # NumPy would copy these, and the result would be lost with the copy.
+        if isinstance(out, list | tuple | range | int | float | complex | np.generic):
+            raise TypeError(f"`{name}` must be an array, not {type(out).__name__}")
+        return self.array(out, name)
 
     def writable(self, out: Array, inputs: list[Array], *, in_place: bool = True) -> Array:
         """`out` if a kernel can write it directly, and otherwise a copy that goes back at the end."""

@@ -1,6 +1,5 @@
 """Bit streams, CRCs and GF(2^m)."""
 
-import operator
 from typing import Any, Literal
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import DTYPES, Array, Call, as_words, broadcast, is_weak, returned, shape_of, span
+from ._checks import optional_text, whole_number
 
 DeviceLike = _core.Device | str | None
 BitOrder = Literal["msb_first", "lsb_first"]
@@ -21,9 +21,7 @@ def _is_lsb_first(order: str) -> bool:
 
 
 def _word(value: int, name: str, bits: int = 64) -> int:
-    if not 0 <= operator.index(value) < 2**bits:
-        raise ValueError(f"`{name}` must be from 0 to 2**{bits} - 1")
-    return int(value)
+    return whole_number(value, name, 0, 2**bits - 1)
 
 
 def _stream(call: Call, value: Any, name: str) -> tuple[int, int]:
@@ -57,7 +55,11 @@ def find_sync_word(
     """The position in bits, and the number of errors, of each match in packed bytes."""
     with Call() as call:
         return _core.find_sync_word(
-            _stream(call, data, "data"), _word(word, "word"), length, max_errors, _is_lsb_first(order)
+            _stream(call, data, "data"),
+            _word(word, "word"),
+            _word(length, "length", 31),
+            _word(max_errors, "max_errors", 31),
+            _is_lsb_first(order),
         )
 
 
@@ -75,6 +77,7 @@ class Crc:
         reflect_out: bool = False,
         final_xor: int = 0,
     ) -> None:
+        name, width = optional_text(name, "name"), _word(width, "width", 31)
         numbers = _word(polynomial, "polynomial"), _word(initial, "initial")
         if name is not None and any((width, *numbers, reflect_in, reflect_out, final_xor)):
             raise ValueError("give either `name` or the parameters")
@@ -82,7 +85,7 @@ class Crc:
         self._crc = (
             _core.Crc(name)
             if name
-            else _core.Crc(width, *numbers, reflect_in, reflect_out, _word(final_xor, "final_xor"))
+            else _core.Crc(width, *numbers, bool(reflect_in), bool(reflect_out), _word(final_xor, "final_xor"))
         )
 
     @staticmethod
@@ -118,8 +121,8 @@ class Crc:
 class BinaryField:
     """GF(2^m), from its whole polynomial, such as 0x11B. The degree is 1 to 64, or 128.
 
-    Elements are integers or arrays of them. Results have the arrays' type, or the narrowest that holds the
-    field. In GF(2^128), an array is uint64 with a last axis of 2, low word first. Division by 0 gives 0.
+    Elements are integers or arrays of them. Results are unsigned, and as wide as the arrays or the field
+    need. In GF(2^128), an array is uint64 with a last axis of 2, low word first. Division by 0 gives 0.
     """
 
     def __init__(self, polynomial: int) -> None:
@@ -173,14 +176,15 @@ class BinaryField:
         with call:
             arrays = {name: self._elements(call, value, name) for name, value in values.items()}
             sizes = [array.dtype.itemsize for name, array in arrays.items() if not is_weak(values[name])]
-            sizes = sizes if out is None else [call.array(out, "out").dtype.itemsize]
+            out_name = "total" if operation == "multiply_accumulate" else "out"
+            sizes = sizes if out is None else [call.array(out, out_name).dtype.itemsize]
             word = f"u{max(8, 1 << (self.degree - 1).bit_length(), *(8 * min(size, 8) for size in sizes))}"
             shape = broadcast({name: shape_of(array, word) for name, array in arrays.items()})
             inputs = [
                 call.dense(as_words(array, name, DTYPES[word]), name, word, shape)
                 for name, array in arrays.items()
             ]
-            result = call.output(out, word, shape)
+            result = call.output_of_words(out, word, shape, out_name)
             spans = [span(array, word) for array in (*inputs, call.writable(result, inputs))]
             self._field.apply(operation, word, spans, (number & _LOW_WORD, number >> 64), call.how)
         if (

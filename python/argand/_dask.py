@@ -15,16 +15,21 @@ except ImportError as error:
 
 from . import _core
 from ._arrays import Call, Shape, shape_of
+from ._checks import checked_axis, thread_count, whole_number
 from ._products import added, as_complex, correlate, sample_type
-from ._recording import Recording
-from ._regular import FUNCTIONS, checked_axis
+from ._recording import Recording, file_versions
+from ._regular import FUNCTIONS
 from ._results import unpacked
 from ._streams import measured, results_of
 
 _MERGED_AT_ONCE = 8
 
 
-def _check_device(device: Any) -> None:
+def _check_before_computing(x: Any, device: Any, threads: Any, any_length: int | None = None) -> None:
+    """Only the axis `any_length` may have chunks of unknown size."""
+    thread_count(threads)
+    if any(math.isnan(length) for axis, length in enumerate(x.shape) if axis != any_length):
+        raise ValueError("`x` has chunks of unknown size; call its compute_chunk_sizes() first")
     if not isinstance(device, str | None):
         raise TypeError("`device` must be a name for a Dask array, since each worker opens its own")
 
@@ -64,10 +69,10 @@ def _assemble(kernel: str, chunks: tuple[Shape, ...], *blocks: list[_core.Accumu
 
 def measure(kernel: str, x: Any, options: dict[str, Any]) -> Any:
     """A Delayed result."""
-    _check_device(options["device"])
+    _check_before_computing(x, options["device"], options["threads"])
     like = np.zeros([min(length, 3) for length in x.shape], x.dtype)
     # A wrong type is refused now, and not on a worker.
-    FUNCTIONS[kernel].resolve(Call(), {"x": like}, {})
+    FUNCTIONS[kernel].choose(Call(), {"x": like}, options)
     is_pairs = x.dtype.kind in "iu"
     shape = x.shape[:-1] if is_pairs else x.shape
     if not shape or math.prod(shape) == 0:
@@ -84,7 +89,7 @@ def measure(kernel: str, x: Any, options: dict[str, Any]) -> Any:
     else:
         kept_axes, x = len(shape) - 1, da.moveaxis(x, checked_axis(options["axis"], shape), len(shape) - 1)
         x = x.rechunk({x.ndim - 1: -1}) if is_pairs else x
-    settings = {name: options.get(name) for name in ("zero", "full_scale", "clip", "device", "threads")}
+    settings = {name: options[name] for name in ("zero", "full_scale", "clip", "device", "threads")}
     rows = x.to_delayed().reshape(math.prod(x.numblocks[:kept_axes]), -1)
     leaf = dask.delayed(_measure_chunk, pure=True)
     blocks = [
@@ -101,10 +106,10 @@ def _merge_sums(first: NDArray[Any], *later: NDArray[Any]) -> NDArray[Any]:
 
 def correlate_lazily(x: Any, *, exact: bool, format: str | None, device: Any, threads: int) -> Any:
     """A Dask array, with the channels in the chunks that they had."""
-    _check_device(device)
     type_name = sample_type(x, format, exact)
     shape = shape_of(x, type_name)
     is_integer, time = type_name != "cf32", len(shape) - 2
+    _check_before_computing(x, device, threads, any_length=time)
     x = x.rechunk(dict.fromkeys(range(time + 1, x.ndim), -1))
     leaf = dask.delayed(correlate, pure=True)
     matrix = (shape[-1], shape[-1], 2) if is_integer else (shape[-1], shape[-1])
@@ -131,8 +136,18 @@ def _read_chunk(recording: Recording, chunk: int, raw: bool, block_id: Shape = (
 
 
 def from_recording(recording: Recording, chunk: int, raw: bool) -> Any:
-    if chunk < 1:
-        raise ValueError("`chunk` must be at least 1")
+    chunk = whole_number(chunk, "chunk", 1)
     empty = recording.read(0, 0, raw=raw)
     chunks = da.core.normalize_chunks((chunk, *empty.shape[1:]), (len(recording), *empty.shape[1:]))
-    return da.map_blocks(_read_chunk, recording, chunk, raw, chunks=chunks, meta=empty, dtype=empty.dtype)
+    # Dask reuses results by their names, so a new capture at the same path needs a new one.
+    token = dask.base.tokenize(vars(recording), file_versions(recording.path), chunk, raw)
+    return da.map_blocks(
+        _read_chunk,
+        recording,
+        chunk,
+        raw,
+        name=f"recording-{token}",
+        chunks=chunks,
+        meta=empty,
+        dtype=empty.dtype,
+    )

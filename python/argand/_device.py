@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
+from ._checks import whole_number
 from ._core import Device
 
 _DLPACK_CUDA = 2
@@ -46,9 +47,10 @@ class DeviceArray:
         opened = resolve(device)
         if opened is None:
             raise ValueError("`device` must be a CUDA or OpenCL device")
-        self.shape, self.dtype, self.device = tuple(shape), np.dtype(dtype), opened
-        if self.dtype.kind not in _DLPACK_CODES or not self.dtype.isnative or min(self.shape, default=0) < 0:
-            raise TypeError(f"a device can't hold an array of {self.dtype} with the shape {self.shape}")
+        self.shape = tuple(whole_number(n, "shape") for n in (shape if np.iterable(shape) else (shape,)))
+        self.dtype, self.device = np.dtype(dtype), opened
+        if self.dtype.kind not in _DLPACK_CODES or not self.dtype.isnative:
+            raise TypeError(f"a device can't hold an array whose `dtype` is {self.dtype}")
         self._buffer = _core.Buffer(opened, self.nbytes)
         self._foreign: _core.Imported | None = None
 
@@ -100,6 +102,8 @@ class DeviceArray:
 
 def to_device(array: ArrayLike, device: Device | str) -> DeviceArray:
     """Copies a host array to a device."""
+    if isinstance(array, np.ma.MaskedArray):
+        raise TypeError("`array` is a masked array; pass its compressed() or filled()")
     dense = np.asarray(array)
     dense = np.require(dense, dense.dtype.newbyteorder("="), "C")
     copy = DeviceArray(dense.shape, dense.dtype, device)

@@ -1,6 +1,7 @@
 """Expressions, which fuse kernels into one pass."""
 
 import functools
+import re
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,15 @@ from ._arrays import (
     is_weak,
     plain_type,
     returned,
+    rounded,
     shape_of,
     span,
 )
 from ._results import LAYOUTS, unpacked
+
+# Neither part of a number, such as 1.e3, nor a function's name.
+_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*\b(?!\s*\()")
+_OPTIONS_OF_KERNELS = ("axis", "zero", "full_scale", "clip")
 
 
 @functools.lru_cache(maxsize=256)
@@ -31,20 +37,53 @@ def _compiled(
     return _core.Expression(text, declared), declared
 
 
-def _type_of_array(array: Array, name: str, weak: bool) -> str:
-    found = plain_type(array) if weak else iq_type(array) or plain_type(array)
+@functools.lru_cache(maxsize=256)
+def _free_names(text: str) -> frozenset[str]:
+    """Those that the text uses without having defined them."""
+    used: set[str] = set()
+    defined: set[str] = set()
+    for statement in text.split(";"):
+        target, _, term = statement.rpartition("=")
+        used |= set(_NAME.findall(term)) - defined
+        defined.update(_NAME.findall(target))
+    return frozenset(used)
+
+
+def _used(text: str, variables: dict[str, Any]) -> dict[str, Any]:
+    """The others must have no say in the shape or the precision."""
+    names = _free_names(text)
+    for name in _OPTIONS_OF_KERNELS:
+        if name in variables and name not in names:
+            raise TypeError(f"`{name}` is not an option of evaluate(), and the text has no such variable")
+    return {name: value for name, value in variables.items() if name in names}
+
+
+def _type_of_array(array: Array, name: str) -> str:
+    found = iq_type(array) or plain_type(array)
     if found is None:
         raise TypeError(f"`{name}` is {described(array)}, which Argand has no kernels for")
     return found
 
 
-def _type_of_number(number: Any, array_types: list[str]) -> str:
-    """A number takes the arrays' precision."""
-    words = [name for name in array_types if name[0] in "iu"]
-    if isinstance(number, int) and words and len(words) == len(array_types):
+def _type_of_numbers(numbers: Array, others: list[str]) -> str:
+    """Python's own numbers take the precision of the others."""
+    words = [name for name in others if name[0] in "iu"]
+    if numbers.dtype.kind in "biu" and words and len(words) == len(others):
         return words[0]
-    is_double = not array_types or any(name.endswith("f64") for name in array_types)
-    return ("cf" if isinstance(number, complex) else "f") + ("64" if is_double else "32")
+    is_double = not others or any(name.endswith("f64") for name in others)
+    return ("cf" if numbers.dtype.kind == "c" else "f") + ("64" if is_double else "32")
+
+
+def _typed(call: Call, variables: dict[str, Any]) -> tuple[dict[str, Array], dict[str, str]]:
+    """Each variable as an array, and the name of its type."""
+    given = {name: call.array(value, name) for name, value in variables.items()}
+    types = {name: _type_of_array(given[name], name) for name, value in variables.items() if not is_weak(value)}
+    others = [types[name] for name in types if given[name].ndim] or list(types.values())
+    for name in variables:
+        if name not in types:
+            types[name] = _type_of_numbers(given[name], others)
+            given[name] = rounded(given[name], name, DTYPES[types[name]])
+    return given, types
 
 
 def _scalar(data: bytes, type_name: str) -> Any:
@@ -68,27 +107,22 @@ def evaluate(
 
     Several results give a tuple. `out` is an array, or a tuple with one for each result that is an array.
     Arrays are broadcast, and a reduction is over all their elements. Each text is compiled once.
+    Python's numbers take the arrays' precision, and NumPy's keep their own. Unused variables are left out.
     """
     if not isinstance(text, str):
         raise TypeError(f"`text` must be a string, not {type(text).__name__}")
     with Call(device, threads) as call:
-        given = {name: call.array(value, name) for name, value in variables.items()}
+        given, all_types = _typed(call, _used(text, variables))
         numbers = {
             name: array.item()
             for name, array in given.items()
             if isinstance(array, np.ndarray) and not array.ndim
         }
-        types = {
-            name: _type_of_array(array, name, is_weak(variables[name]))
-            for name, array in given.items()
-            if name not in numbers
-        }
+        types = {name: all_types[name] for name in given if name not in numbers}
         shape = broadcast({name: shape_of(given[name], type_name) for name, type_name in types.items()})
         inputs = {name: call.dense(given[name], name, type_name, shape) for name, type_name in types.items()}
         declarations = [(name, type_name, True) for name, type_name in types.items()]
-        declarations += [
-            (name, _type_of_number(number, list(types.values())), False) for name, number in numbers.items()
-        ]
+        declarations += [(name, all_types[name], False) for name in numbers]
         expression, declared = _compiled(text, tuple(declarations))
 
         array_types = [type_name for type_name, is_array in expression.results() if is_array]

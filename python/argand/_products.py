@@ -14,15 +14,18 @@ from ._arrays import (
     Call,
     Shape,
     broadcast,
+    check_is_not_stored_field,
     described,
     iq_type,
     is_dask,
     is_weak,
     packed_type,
     returned,
+    rounded,
     shape_of,
     span,
 )
+from ._checks import complex_number
 from ._device import DeviceArray
 
 DeviceLike = _core.Device | str | None
@@ -31,7 +34,8 @@ _OPS = ("none", "transpose", "conjugate", "adjoint")
 
 def sample_type(x: Any, packing: str | None, exact: bool) -> str:
     """Of an array that is to be correlated, whose number of dimensions it checks too."""
-    found = packed_type(x, "x", packing) if packing else iq_type(x)
+    check_is_not_stored_field(x, "x")
+    found = iq_type(x) if packing is None else packed_type(x, "x", packing)
     if found is None and x.dtype.kind in "fc" and np.can_cast(x.dtype, "c8"):
         found = "cf32"
     if found in (None, "cs32"):
@@ -47,6 +51,10 @@ def sample_type(x: Any, packing: str | None, exact: bool) -> str:
     if exact and found == "cf32":
         raise TypeError("`exact` is for integer samples, but `x` holds floats")
     return found
+
+
+def _samples(call: Call, x: Any) -> Array:
+    return call.floats(x, "x", "cf32") if is_weak(x) else call.array(x, "x")
 
 
 def as_complex(exact_sums: Any) -> Any:
@@ -105,7 +113,7 @@ def correlate(
             raise TypeError("`out` can't take a lazy result")
         return correlate_lazily(x, exact=exact, format=format, device=device, threads=threads)
     with Call(device, threads) as call:
-        samples = call.floats(x, "x", "cf32") if is_weak(x) else call.array(x, "x")
+        samples = _samples(call, x)
         type_name = sample_type(samples, format, exact)
         shape = shape_of(samples, type_name)
         converts = type_name != "cf32" and not exact
@@ -134,7 +142,7 @@ class Correlator:
 
     def add(self, x: Any, *, device: DeviceLike = None, threads: int = 1) -> None:
         with Call(device, threads) as call:
-            samples = call.array(x, "x")
+            samples = _samples(call, x)
             type_name = sample_type(samples, self._format, exact=False)
             sums = correlate(
                 samples, exact=type_name != "cf32", format=self._format, device=call.device, threads=threads
@@ -147,6 +155,8 @@ class Correlator:
         )
 
     def merge(self, other: "Correlator") -> None:
+        if not isinstance(other, Correlator):
+            raise TypeError(f"`other` must be a Correlator, not {type(other).__name__}")
         if other._sums is not None:
             self._take(other._sums, other._type, other.times, "other")
 
@@ -170,6 +180,10 @@ class Correlator:
         return f"<Correlator of {self.times} times>"
 
 
+def _factor(value: Any, name: str) -> complex:
+    return complex(rounded(complex_number(value, name), name, DTYPES["cf32"]))
+
+
 def _product(
     operands: dict[str, tuple[Any, str, str]],
     alpha: complex,
@@ -179,6 +193,7 @@ def _product(
     threads: int,
 ) -> Any:
     """Each operand has its value, its op, and whether it is a "matrix", a "row" or a "column"."""
+    alpha, beta = _factor(alpha, "alpha"), _factor(beta, "beta")
     with Call(device, threads) as call:
         arrays, batches, stored, used = {}, {}, [], []
         for name, (value, op, kind) in operands.items():
@@ -221,8 +236,8 @@ def _product(
                 span(arrays[b], "cf32"),
                 stored[1],
                 span(written, "cf32"),
-                complex(alpha),
-                complex(beta),
+                alpha,
+                beta,
                 call.how,
             )
     return returned(result, out)

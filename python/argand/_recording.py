@@ -1,8 +1,8 @@
 """Recordings, through the command's own readers."""
 
 import contextlib
+import json
 import math
-import operator
 import os
 import re
 import warnings
@@ -15,7 +15,11 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import span
+from ._checks import optional_real, optional_text, whole_number
 from ._regular import FUNCTIONS
+
+_INTEGER_IQ = ("cu8", "cs8", "cs16", "cs24", "cs32")
+_ANY_INDEX = -(2**63)
 
 
 class Recording:
@@ -49,12 +53,15 @@ class Recording:
     def read(self, start: int = 0, stop: int | None = None, *, raw: bool = False) -> NDArray[Any]:
         """The samples from `start` to before `stop`.
 
-        `raw=True` gives them as stored, which is smaller and exact: integer IQ has a last axis of 2, and 4-bit
-        samples stay packed. The measurements then need the recording's `zero` and `full_scale`.
+        `raw=True` gives them as stored, which is smaller and exact. Integer IQ has a last axis of 2, and the
+        measurements then need the recording's `zero` and `full_scale`. Integers that they don't take (4-bit,
+        cu16, cu32 and real ones) are in a field named after the format, as in `stored["cs4"]`.
         """
-        start, stop, _ = slice(start, stop).indices(self.samples)
+        first = whole_number(start, "start", _ANY_INDEX)
+        end = None if stop is None else whole_number(stop, "stop", _ANY_INDEX)
+        start, stop, _ = slice(first, end).indices(self.samples)
         stored: NDArray[Any] = self._stored(start, max(stop - start, 0))
-        samples = stored if raw else self._scaled(stored)
+        samples = self._labelled(stored) if raw else self._scaled(stored)
         return samples if self.inputs > 1 else samples[:, 0]
 
     def to_dask(self, chunk: int | None = None, *, raw: bool = False) -> Any:
@@ -67,10 +74,19 @@ class Recording:
         return self.samples
 
     def __getitem__(self, key: Any) -> Any:
-        times, *rest = key if isinstance(key, tuple) else (key,)
+        keys = list(key) if isinstance(key, tuple) else [key]
+        if not keys or keys[0] is Ellipsis:
+            keys[:1] = [slice(None)] * (len(self.shape) - len(keys[1:]))
+        times, *rest = keys
         if not isinstance(times, slice):
-            index = range(self.samples)[operator.index(times)]
+            index = whole_number(times, "index", _ANY_INDEX)
+            if not -self.samples <= index < self.samples:
+                raise IndexError(f"`index` is {index}, but the recording has {self.samples} samples")
+            index %= self.samples
             return self.read(index, index + 1)[0, *rest]
+        for part in ("start", "stop", "step"):
+            if getattr(times, part) is not None:
+                whole_number(getattr(times, part), part, _ANY_INDEX)
         chosen = range(self.samples)[times]
         low, high = sorted((chosen[0], chosen[-1])) if chosen else (0, -1)
         return self.read(low, high + 1)[:: chosen.step, *rest]
@@ -125,6 +141,14 @@ class Recording:
             parts = data.view(f"{'i' if self.format[1] == 's' else 'u'}{self._bits // 8}")
         return parts if self._is_complex else parts[..., 0]
 
+    def _labelled(self, stored: NDArray[Any]) -> NDArray[Any]:
+        """As plain integers, two packed or real inputs would pass for the I and Q of one."""
+        name = self.format.removesuffix("_be")
+        if name in _INTEGER_IQ or name[1] == "f":
+            return stored
+        labelled: NDArray[Any] = stored.view([(name, stored.dtype)])
+        return labelled
+
     def _scaled(self, stored: NDArray[Any]) -> NDArray[Any]:
         scaled: NDArray[Any]
         if self.format.removesuffix("_be") in ("cu4", "cs4", "cu8", "cs8", "cs16"):
@@ -140,6 +164,19 @@ class Recording:
             (parts - np.float64(self.zero)) / self.full_scale, np.finfo(self.dtype).dtype
         )
         return scaled.view(self.dtype)[..., 0] if self._is_complex else scaled
+
+
+def file_versions(path: Path) -> list[tuple[str, int, int]]:
+    """The name, time of change and size of each file that a recording at this path may be read from."""
+    # A SigMF recording is opened by any of its files, or by their stem.
+    files = {path, *(Path(f"{path}{rest}") for rest in (".sigmf-meta", "meta", ".sigmf"))}
+    suffixes = (".sigmf-meta", ".sigmf-data", ".SIGMF-META", ".SIGMF-DATA")
+    files |= {file.with_suffix(suffix) for file in files if os.path.isfile(file) for suffix in suffixes}
+    for metadata in [file for file in files if file.suffix.lower() == ".sigmf-meta"]:
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            files.add(metadata.parent / json.loads(metadata.read_bytes())["global"]["core:dataset"])
+    statuses = {str(file): file.stat() for file in files if os.path.isfile(file)}
+    return sorted((name, status.st_mtime_ns, status.st_size) for name, status in statuses.items())
 
 
 def open(
@@ -158,9 +195,15 @@ def open(
     The options are those of `argand stats`. `member` names one recording of a SigMF archive that has several.
     Whatever is wrong with a file that can still be read becomes a warning, and anything else a `ReadError`.
     """
-    for name, value in (("inputs", inputs), ("full_scale", full_scale), ("rate", rate)):
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"`path` must be a string or a Path, not {type(path).__name__}")
+    member, format = optional_text(member, "member"), optional_text(format, "format")
+    inputs = None if inputs is None else whole_number(inputs, "inputs", 1)
+    skip_bytes, zero = whole_number(skip_bytes, "skip_bytes"), optional_real(zero, "zero")
+    full_scale, rate = optional_real(full_scale, "full_scale"), optional_real(rate, "rate")
+    for name, value in (("full_scale", full_scale), ("rate", rate)):
         if value is not None and not 0 < value < math.inf:
-            raise ValueError(f"`{name}` must be positive")
-    if skip_bytes < 0 or not math.isfinite(zero or 0):
-        raise ValueError("`skip_bytes` must not be negative, and `zero` must be finite")
+            raise ValueError(f"`{name}` must be positive and finite")
+    if not math.isfinite(zero or 0):
+        raise ValueError("`zero` must be finite")
     return Recording(path, (member, format, inputs, skip_bytes, zero, full_scale, rate))

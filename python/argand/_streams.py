@@ -1,13 +1,14 @@
 """Objects that take a stream in pieces. Use each on one thread at a time."""
 
-import operator
 from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Call, iq_type, is_weak, returned, scalings, span
-from ._regular import FUNCTIONS, result_dtype
+from ._arrays import DTYPES, Array, Call, iq_type, returned, rounded, span
+from ._checks import checked_levels, real_number, whole_number
+from ._invocation import levels, result_dtype
+from ._regular import FUNCTIONS
 from ._results import unpacked
 
 
@@ -22,12 +23,15 @@ class Oscillator:
     """A complex tone whose phase never drifts, and a frequency shifter."""
 
     def __init__(self, frequency: float, sample_rate: float = 1, phase: float = 0) -> None:
-        self._tone, self._rate = _core.Oscillator(frequency, sample_rate, phase), sample_rate
+        self._rate = real_number(sample_rate, "sample_rate")
+        self._tone = _core.Oscillator(
+            real_number(frequency, "frequency"), self._rate, real_number(phase, "phase")
+        )
 
     def generate(self, count: int, *, out: Any = None) -> Any:
         """The next samples of the tone."""
         with Call() as call:
-            result = call.output(out, "cf32", (count,))
+            result = call.output(out, "cf32", (whole_number(count, "count"),))
             self._tone.generate(span(call.writable(result, []), "cf32"))
         return returned(result, out)
 
@@ -40,14 +44,14 @@ class Oscillator:
         return returned(result, out)
 
     def skip(self, samples: int) -> None:
-        self._tone.skip(samples)
+        self._tone.skip(whole_number(samples, "samples", 0, 2**64 - 1))
 
     def set_frequency(self, frequency: float) -> None:
         """Retunes with no jump in phase."""
-        self._tone.frequency = frequency
+        self._tone.frequency = real_number(frequency, "frequency")
 
     def set_phase(self, phase: float) -> None:
-        self._tone.phase = phase
+        self._tone.phase = real_number(phase, "phase")
 
     def frequency(self) -> float:
         return self._tone.frequency
@@ -64,7 +68,9 @@ class FmDemodulator:
     """`gain * arg(x[i] * conj(x[i - 1]))`, across calls."""
 
     def __init__(self, gain: float = 1) -> None:
-        self._demodulator = _core.FmDemodulator(gain)
+        self._demodulator = _core.FmDemodulator(
+            float(rounded(real_number(gain, "gain"), "gain", DTYPES["f32"]))
+        )
 
     def process(self, x: Any, *, out: Any = None) -> Any:
         with Call() as call:
@@ -84,13 +90,12 @@ class FirFilter:
     """
 
     def __init__(self, taps: Any, decimation: int = 1) -> None:
-        if operator.index(decimation) < 1:
-            raise ValueError("`decimation` must be at least 1")
+        self._decimation = whole_number(decimation, "decimation", 1)
         given = np.asarray(Call().array(taps, "taps"))
         if given.ndim != 1:
             raise ValueError(f"`taps` must have one dimension, but has the shape {given.shape}")
         self._tap_type = "cf32" if given.dtype.kind == "c" else "f32"
-        self._taps, self._decimation = given.astype("c8" if given.dtype.kind == "c" else "f4"), int(decimation)
+        self._taps = rounded(given, "taps", DTYPES[self._tap_type])
         self.reset()
 
     def reset(self) -> None:
@@ -99,13 +104,13 @@ class FirFilter:
         self._filter = self._new_filter("f32")
 
     def output_size(self, inputs: int) -> int:
-        return self._filter.output_size(inputs)
+        return self._filter.output_size(whole_number(inputs, "inputs"))
 
     def process(self, x: Any, *, out: Any = None) -> Any:
         """The outputs that the next samples complete. `out` must have `output_size(len(x))` elements."""
         with Call() as call:
             given = call.array(x, "x")
-            is_complex = given.dtype.kind == "c" or (iq_type(given) and not is_weak(x))
+            is_complex = given.dtype.kind == "c" or iq_type(given)
             sample_type = self._sample_type or ("cf32" if is_complex else "f32")
             samples = _stream(call, x, "x", sample_type)
             output_type = "cf32" if "cf32" in (sample_type, self._tap_type) else "f32"
@@ -127,13 +132,10 @@ class FirFilter:
 def measured(kernel: str, x: Any, options: dict[str, Any]) -> _core.Accumulator:
     """The library's accumulator, with these samples in it."""
     with Call(options["device"], options["threads"]) as call:
-        overload, arrays = FUNCTIONS[kernel].resolve(call, {"x": x}, {})
-        type_name = overload.stored_type
-        scaling = scalings(type_name, options["zero"], options["full_scale"])
-        accumulator = _core.Accumulator(
-            kernel, type_name, scaling, options.get("clip") or _core.defaults(type_name)[1]
-        )
-        accumulator.add(span(call.dense(arrays["x"], "x", type_name), type_name), call.how)
+        choice = FUNCTIONS[kernel].choose(call, {"x": x}, options)
+        type_name = choice.overload.stored_type
+        accumulator = _core.Accumulator(kernel, type_name, *levels(choice.stored_type, options))
+        accumulator.add(span(call.dense(choice.arrays["x"], "x", type_name), type_name), call.how)
     return accumulator
 
 
@@ -145,14 +147,8 @@ def results_of(kernel: str, accumulators: list[_core.Accumulator]) -> Any:
 class _Accumulator:
     _kernel: ClassVar[str]
 
-    def __init__(
-        self,
-        *,
-        zero: float | None = None,
-        full_scale: float | None = None,
-        clip: tuple[float, float] | None = None,
-    ) -> None:
-        self._options = {"zero": zero, "full_scale": full_scale, "clip": clip}
+    def __init__(self, *, zero: float | None = None, full_scale: float | None = None) -> None:
+        self._options = checked_levels({"zero": zero, "full_scale": full_scale})
         self._parts: _core.Accumulator | None = None
 
     def add(self, x: Any, *, device: _core.Device | str | None = None, threads: int = 1) -> None:
@@ -161,7 +157,7 @@ class _Accumulator:
 
     def merge(self, later: "_Accumulator") -> None:
         """Takes in what `later` has measured, as if its samples followed."""
-        if later._kernel != self._kernel:
+        if not isinstance(later, _Accumulator) or later._kernel != self._kernel:
             raise TypeError(f"`later` must be a {type(self).__name__}")
         if later._parts is not None:
             self._take(later._parts.copy())
@@ -205,3 +201,13 @@ class SignalAccumulator(_Accumulator):
     """`signal_stats` of a stream, in constant memory."""
 
     _kernel = "signal_stats"
+
+    def __init__(
+        self,
+        *,
+        zero: float | None = None,
+        full_scale: float | None = None,
+        clip: tuple[float, float] | None = None,
+    ) -> None:
+        super().__init__()
+        self._options = checked_levels({"zero": zero, "full_scale": full_scale, "clip": clip})

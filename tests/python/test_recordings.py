@@ -93,3 +93,43 @@ def test_planes_warnings_and_errors(tmp_path, noise):
         argand.open(tmp_path / "what.bin")
     with pytest.raises(OSError, match="absent"):
         argand.open(tmp_path / "absent.cu8")
+
+
+def raw_recording(tmp_path, random, format, inputs):
+    parts = random.standard_normal(240).astype(f"f{int(format[2:]) // 8}") if format[1] == "f" else None
+    (tmp_path / "samples").write_bytes(random.bytes(960) if parts is None else parts.tobytes())
+    return argand.open(tmp_path / "samples", format=format, inputs=inputs, full_scale=100)
+
+
+@pytest.mark.parametrize("inputs", [1, 2])
+@pytest.mark.parametrize("format", ["cu8", "cs8", "cs16", "cs16_be", "cs24", "cs32", "cf32", "cf64", "rf32"])
+def test_raw_samples_measure_as_scaled_ones(tmp_path, random, format, inputs):
+    recording = raw_recording(tmp_path, random, format, inputs)
+    stats = argand.power_stats(recording.read(raw=True), zero=recording.zero, full_scale=recording.full_scale)
+    power = abs(recording.read().astype("c16")) ** 2
+    assert stats == pytest.approx((power.mean(), power.max(), power.argmax()), rel=1e-6)
+
+
+@pytest.mark.parametrize("inputs", [1, 2])
+@pytest.mark.parametrize("format", ["cs4", "cu4", "cu16", "cu32", "ru8", "rs8", "rs16", "rs24", "rs32"])
+def test_other_raw_samples_are_not_mistaken_for_iq(tmp_path, random, format, inputs):
+    recording = raw_recording(tmp_path, random, format, inputs)
+    stored = recording.read(raw=True)
+    with pytest.raises(TypeError, match=f"{format} samples.*without raw=True"):
+        argand.power_stats(stored, zero=recording.zero, full_scale=recording.full_scale)
+    if format != "rs24":
+        assert stored[format].tobytes() == recording.path.read_bytes()
+
+
+def test_indexing_and_the_npy_layout(tmp_path, noise):
+    x = noise(20, 3)
+    np.save(tmp_path / "inputs_first.npy", x.T.copy())
+    recording = argand.open(tmp_path / "inputs_first.npy")
+    for key in (..., (), (..., 1), (..., 4, 1), (4, ...), -20, np.int64(19)):
+        assert_array_equal(recording[key], x[key], strict=True)
+    for index in (20, -21):
+        with pytest.raises(IndexError, match="has 20 samples"):
+            recording[index]
+    for key, name in (([1, 2], "index"), (slice(1e1), "stop")):
+        with pytest.raises(TypeError, match=f"`{name}`"):
+            recording[key]
