@@ -146,17 +146,13 @@ class Recording:
         name = self.format.removesuffix("_be")
         if name in _INTEGER_IQ or name[1] == "f":
             return stored
-        labelled: NDArray[Any] = stored.view([(name, stored.dtype)])
-        return labelled
+        return stored.view([(name, stored.dtype)])
 
     def _scaled(self, stored: NDArray[Any]) -> NDArray[Any]:
-        scaled: NDArray[Any]
         if self.format.removesuffix("_be") in ("cu4", "cs4", "cu8", "cs8", "cs16"):
             packing = self.format if self._bits == 4 else None
-            scaled = FUNCTIONS["convert"].general(
-                stored, format=packing, zero=self.zero, full_scale=self.full_scale
-            )
-            return scaled
+            convert = FUNCTIONS["convert"].general
+            return np.asarray(convert(stored, format=packing, zero=self.zero, full_scale=self.full_scale))
         if self.format[1] == "f" and (self.zero, self.full_scale) == (0, 1):
             return stored
         parts = np.stack([stored.real, stored.imag], -1) if stored.dtype.kind == "c" else stored
