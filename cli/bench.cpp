@@ -76,7 +76,7 @@ int bench(const BenchOptions& options) {
     throw ArgumentError("only the kernels of the catalogue are timed here; scripts/bench times the others");
   const Device* const device = options.how.device;
   const std::size_t n = options.samples.value_or(device != nullptr ? 1 << 24 : 4096);
-  const std::string_view target = device != nullptr ? device->info().name : name(active_target());
+  const std::string_view target = device != nullptr ? device->info().name : target_name(active_target());
   if (!options.json) {
     fmt::print("{} on {}, {} random elements a call, median of {} rounds\n\n{:<68}{:>11}{:>11}{:>8}{:>11}\n",
                target, device != nullptr ? device->info().description : cpu::processor_name(), grouped(n),
@@ -90,7 +90,7 @@ int bench(const BenchOptions& options) {
     const double per_second = static_cast<double>(n) / seconds;
     const double bytes_per_second = static_cast<double>(bytes_in_element(*kernel)) * per_second;
     if (options.json) {
-      print_json({{"kernel", kernel->signature()},
+      print_json({{"signature", kernel->signature()},
                   {"target", target},
                   {"samples", n},
                   {"seconds", seconds},

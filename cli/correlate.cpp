@@ -121,6 +121,7 @@ int correlate(CorrelateOptions options) {
       throw ArgumentError(fmt::format("{} is an input, so it can't be the output", file));
     }
   }
+  if (options.output) MatrixFile::check_replaceable(*options.output);
   options.recording.stop = &catch_interrupts();
   Receivers receivers(options);
   if (receivers.inputs() == 1 && !options.recording.hints.inputs) {

@@ -46,6 +46,9 @@ void print_correlation_json(const Visibilities& sums, const Receivers& receivers
 class MatrixFile {
  public:
   /// `shape` is that of one integration. With `stacked`, the file has a first axis of integrations.
+  /// Refuses any array but an earlier result, so that `-o *.npy` harms no recording.
+  static void check_replaceable(const std::string& path);
+
   MatrixFile(const std::string& path, std::vector<std::size_t> shape, bool stacked);
   void append(const Visibilities& sums);
   void commit();

@@ -92,8 +92,8 @@ void print_correlation_text(const Visibilities& sums, const Receivers& receivers
 /// The pairs are written one by one, since there may be millions.
 void print_correlation_json(const Visibilities& sums, const Receivers& receivers) {
   Json head{{"files", Json::array()},
-            {"inputs", sums.inputs},
-            {"channels", sums.channels},
+            {"input_count", sums.inputs},
+            {"channel_count", sums.channels},
             {"first_sample", sums.first_sample},
             {"samples", sums.samples},
             {"sample_rate", or_null(receivers.rate())},

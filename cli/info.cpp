@@ -11,7 +11,7 @@ namespace argand::cli {
 
 int info(bool json) {
   std::vector<std::string_view> targets;
-  for (const Target target : supported_targets()) targets.push_back(name(target));
+  for (const Target target : supported_targets()) targets.push_back(target_name(target));
   const unsigned cores = cpu::thread_count({.threads = 0}, SIZE_MAX);
   const DeviceList found = list_devices();
   if (json) {
@@ -25,14 +25,14 @@ int info(bool json) {
                 {"cpu", cpu::processor_name()},
                 {"cores", cores},
                 {"targets", targets},
-                {"target", name(active_target())},
+                {"target", target_name(active_target())},
                 {"devices", devices},
                 {"device_problems", found.problems}});
     return 0;
   }
   fmt::print("argand   {}\nCPU      {}, {} core{}\ntargets  {}\nin use   {}{}\n", version(),
              cpu::processor_name(), cores, cores == 1 ? "" : "s", fmt::join(targets, ", "),
-             name(active_target()),
+             target_name(active_target()),
              active_target() == supported_targets().back() ? "" : " (capped by ARGAND_TARGET)");
   for (const DeviceInfo& device : found.devices) {
     fmt::print("{:<8} {}, {}\n", device.name, device.description,

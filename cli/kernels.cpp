@@ -47,6 +47,7 @@ std::string bound_of(const Kernel& kernel) {
     case Bound::Kind::of_sum: return "1e-6 (1e-14 in double) of the sum of the terms' magnitudes";
     case Bound::Kind::of_terms: break;
   }
+  if (kernel.output_index() == 1) return fmt::format("{} eps * {}", kernel.bound.epsilons, size(0));
   if (kernel.output_index() == 2)
     return fmt::format("{} eps * {} * {}", kernel.bound.epsilons, size(0), size(1));
   return fmt::format("{} eps * ({} * {} + {})", kernel.bound.epsilons, size(0), size(1), size(2));
@@ -110,7 +111,9 @@ Selection select_kernels(const std::vector<std::string>& words) {
   }
   if (!unmatched.empty())
     throw ArgumentError(
-        fmt::format("no kernel matches \"{}\"; `argand kernels` lists them all", *unmatched.begin()));
+        fmt::format("no kernel matches \"{0}\"; `argand kernels` lists them all, and `argand kernels --volk "
+                    "{0}` searches VOLK's names",
+                    *unmatched.begin()));
   return selection;
 }
 

@@ -30,9 +30,14 @@ void add_number(CLI::App& command, const std::string& name, Target& target, Numb
   const auto parse = [=](const std::string& text) {
     Number value{};
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    const bool valid =
-        error == std::errc{} && end == text.data() + text.size() && value >= least && value <= most;
-    return valid ? std::optional(value) : std::nullopt;
+    bool valid = error == std::errc{} && end == text.data() + text.size();
+    // A count may be written as a rate is: 250k, or 1e4.
+    if (const auto count = io::parse_rate(text);
+        !valid && std::is_integral_v<Number> && count && *count <= static_cast<double>(most)) {
+      value = static_cast<Number>(std::round(*count));
+      valid = std::abs(*count - std::round(*count)) < 1e-6;
+    }
+    return valid && value >= least && value <= most ? std::optional(value) : std::nullopt;
   };
   constexpr bool kWhole = std::is_integral_v<Number>;
   add_parsed(command, name, kWhole ? "N" : "NUMBER", target, parse,
@@ -69,6 +74,12 @@ void add_threads(CLI::App& command, unsigned& threads) {
              fmt::format("Threads to use; 0 is one for each core [{}]", threads));
 }
 
+std::optional<std::string> parse_device(const std::string& text) {
+  const std::string name = io::lower_case(text);
+  const std::string kind = name.substr(0, name.find(':'));
+  return name == "cpu" || kind == "cuda" || kind == "opencl" ? std::optional(name) : std::nullopt;
+}
+
 CLI::App& add_correlate(CLI::App& app, CorrelateOptions& options) {
   constexpr std::uint64_t kLongest = std::uint64_t{1} << 62;
   CLI::App& command =
@@ -103,7 +114,7 @@ int run(int argc, char** argv) {
   CLI::App app("Argand: vector kernels for radio signals", "argand");
   app.set_version_flag("--version", fmt::format("argand {}", version()));
   app.require_subcommand(0, 1);
-  app.footer("Example: argand stats capture.cu8 --ccdf --plot capture.svg");
+
   const std::string words_help = "Only kernels whose signature contains one of these, such as dot or cs16";
   std::vector<std::string> words;
   bool json = false;
@@ -145,11 +156,9 @@ int run(int argc, char** argv) {
   std::string device_name = "cpu";
   DeviceOptions device_options;
   for (CLI::App* command : {&stats_command, &correlate_command, &selftest_command, &bench_command}) {
-    CLI::Option* const option =
-        command
-            ->add_option("--device", device_name,
-                         "Run on cuda, opencl, cuda:1 and so on; `argand info` lists them [cpu]")
-            ->type_name("NAME");
+    CLI::Option* const option = add_parsed(
+        *command, "--device", "NAME", device_name, parse_device, "cpu, cuda, opencl, or a name such as cuda:1",
+        "Run on cuda, opencl, cuda:1 and so on; `argand info` lists them [cpu]");
     if (command == &stats_command) continue;
     command
         ->add_flag("--tensor-cores", device_options.tensor_cores,
@@ -164,6 +173,19 @@ int run(int argc, char** argv) {
   kernels_command.add_flag("--volk", volk, "List VOLK's kernels, with what does the same in Argand");
   kernels_command.add_flag("--markdown", markdown, "Print the reference page")->excludes("--json");
 
+  // Only now, since a subcommand inherits the footer that there is when it is added.
+  app.footer("Example: argand stats capture.cu8 --ccdf --plot capture.svg");
+  stats_command.footer(app.get_footer());
+  correlate_command.footer("Example: argand correlate east.cu8 west.cu8 --integrate 250k --plot fringes.svg");
+
+  if (argc > 1 && argv[1][0] != '-' &&
+      app.get_subcommands([&](CLI::App* command) { return command->get_name() == argv[1]; }).empty()) {
+    print_error(
+        fmt::format("{:?} is not a subcommand; `argand stats FILE` measures a recording, and `argand --help` "
+                    "lists the others",
+                    std::string_view(argv[1])));
+    return kMisused;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

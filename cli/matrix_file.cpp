@@ -1,8 +1,21 @@
 #include <fmt/format.h>
 
+#include <regex>
+
+#include "argand/errors.hpp"
 #include "correlate_output.hpp"
+#include "io/layout.hpp"
 
 namespace argand::cli {
+
+void MatrixFile::check_replaceable(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return;
+  static const std::regex matrices(R"('<c16'.*[( ]([0-9]+), \1\))");
+  const std::string start = io::open_file(path, nullptr)->read_text(0, 128);
+  if (io::is_npy(start) && !std::regex_search(start, matrices))
+    throw ArgumentError(
+        fmt::format("{} may be a recording, so it is not replaced; delete it, or give -o another name", path));
+}
 
 MatrixFile::MatrixFile(const std::string& path, std::vector<std::size_t> shape, bool stacked)
     : file_(path), shape_(std::move(shape)), stacked_(stacked) {

@@ -62,7 +62,7 @@ int selftest(const std::vector<std::string>& words, const Device* device, bool j
     check_all(selection, device->info().name, conformance::device_backend(*device), *device, json, tally);
   }
   for (const Target target : device == nullptr ? supported_targets() : std::vector<Target>{}) {
-    check_all(selection, name(target), conformance::cpu_backend(target), target, json, tally);
+    check_all(selection, target_name(target), conformance::cpu_backend(target), target, json, tally);
     // ARGAND_TARGET is how a user keeps off an instruction set, so it holds here too.
     if (target == active_target()) break;
   }

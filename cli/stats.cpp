@@ -24,6 +24,11 @@ io::Warnings warnings_about(const Measured& measured, const io::Recording& recor
   if (non_finite > 0)
     warnings.push_back(fmt::format("left out {} non-finite sample{} (NaN or infinity)", grouped(non_finite),
                                    non_finite == 1 ? "" : "s"));
+  // Other bytes, read as floats, have every exponent.
+  if (std::any_of(measured.inputs.begin(), measured.inputs.end(),
+                  [](auto& input) { return input.power.peak_power > 1e60; }))
+    warnings.push_back(
+        fmt::format("its peak is above 600 dBFS; is {} the right format?", measured.description.format.name()));
   if (measured.interrupted) warnings.emplace_back("interrupted; this is the result so far");
   return warnings;
 }

@@ -44,7 +44,8 @@ std::string with_prefix(double value, std::string_view unit, bool precise) {
 }
 
 void print_error(std::string_view message) noexcept {
-  std::fprintf(stderr, "argand: %s\n", printable(message).c_str());
+  // The library's messages name it themselves.
+  std::fprintf(stderr, "%s%s\n", message.starts_with("argand:") ? "" : "argand: ", printable(message).c_str());
 }
 
 void flush_output() {

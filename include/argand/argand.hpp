@@ -5,7 +5,10 @@
 /// arguments before it writes anything, and throws:
 ///
 ///  - `SizeError` if the arrays' lengths differ;
-///  - `OverlapError` if an output overlaps another array without being that very array.
+///  - `OverlapError` if an output overlaps another array, other than by being an input of the same type.
+///
+/// A call that can't run on a device throws `DeviceError` if it is given one. Names in `argand::detail` are not
+/// part of the API.
 #pragma once
 
 #include "argand/binary_field.hpp"

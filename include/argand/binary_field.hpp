@@ -14,10 +14,12 @@
 #pragma GCC visibility push(default)
 namespace argand {
 
+namespace detail {
 /// The types that hold field elements.
 template <class Word>
 concept FieldWord = std::same_as<Word, std::uint8_t> || std::same_as<Word, std::uint16_t> ||
     std::same_as<Word, std::uint32_t> || std::same_as<Word, std::uint64_t> || std::same_as<Word, u128>;
+}  // namespace detail
 
 /// Binary polynomials modulo a polynomial of degree m, which is 1 to 64, or 128. Bit i is the coefficient of
 /// x^i, and addition is exclusive or.
@@ -109,7 +111,7 @@ class BinaryField {
   [[nodiscard]] u128 divide(u128 x, u128 y) const;
 
  private:
-  template <FieldWord Word>
+  template <detail::FieldWord Word>
   struct Arrays {
     using In = std::span<const Word>;
     using Out = std::span<Word>;

@@ -69,6 +69,7 @@ void byte_swap(std::span<const std::uint32_t> x, std::span<std::uint32_t> out, E
 void byte_swap(std::span<const std::uint64_t> x, std::span<std::uint64_t> out, Execution how = {});
 
 ARGAND_ON_TERMS(interleave)
+ARGAND_ON_TERMS(deinterleave)
 ARGAND_ON_TERMS(byte_swap)
 
 }  // namespace argand

@@ -18,9 +18,6 @@
 #pragma GCC visibility push(default)
 namespace argand {
 
-/// An exact sum of products of integer samples.
-using cs64 = IntegerSample<std::int64_t>;
-
 /// Where sample (channel, time, input) lies: at the sum of each index times its stride, in samples.
 struct SampleLayout {
   std::size_t channels;
@@ -85,6 +82,9 @@ void correlate(std::span<const cu4> x, const SampleLayout& layout, std::span<cs6
 /// `correlate` takes, and the results are as accurate. A call that throws changes nothing.
 template <class Sample>
 class Correlator {
+  static_assert(std::is_same_v<Sample, cf32> ||
+                requires(std::span<const Sample> x) { correlate(x, {}, std::span<cs64>()); });
+
  public:
   using Sum = std::conditional_t<std::is_same_v<Sample, cf32>, cf64, cs64>;
 

@@ -40,6 +40,7 @@ struct DeviceList {
   std::vector<std::string> problems;  ///< Why CUDA or OpenCL has no device.
 };
 
+/// Every CUDA and OpenCL device. A missing driver is no error, but one of the `problems`.
 DeviceList list_devices();
 
 struct DeviceOptions {
@@ -58,7 +59,6 @@ class Device {
  public:
   /// `name` is "cuda" or "opencl" for the first of that kind, or has an index as in "cuda:1".
   explicit Device(std::string_view name, const DeviceOptions& options = {});
-  explicit Device(std::shared_ptr<detail::Accelerator> accelerator) : accelerator_(std::move(accelerator)) {}
 
   [[nodiscard]] const DeviceInfo& info() const;
   /// The `CUstream` or `cl_command_queue`.
@@ -66,9 +66,10 @@ class Device {
   /// Waits for every call so far.
   void synchronize() const;
 
-  [[nodiscard]] const std::shared_ptr<detail::Accelerator>& accelerator() const { return accelerator_; }
-
  private:
+  friend detail::Accelerator;
+  explicit Device(std::shared_ptr<detail::Accelerator> accelerator) : accelerator_(std::move(accelerator)) {}
+
   std::shared_ptr<detail::Accelerator> accelerator_;
 };
 
@@ -77,6 +78,7 @@ class Device {
 /// @throws argand::SizeError or argand::OverlapError unless they are separate and of equal length.
 void copy_bytes(std::span<const std::byte> from, std::span<std::byte> to);
 
+namespace detail {
 /// The untyped part of a `DeviceArray`.
 class DeviceBuffer {
  public:
@@ -93,13 +95,14 @@ class DeviceBuffer {
   [[nodiscard]] std::span<std::byte> bytes() const;
 
  private:
-  std::unique_ptr<detail::DeviceMemory> memory_;
+  std::unique_ptr<DeviceMemory> memory_;
 };
+}  // namespace detail
 
 /// An array in a device's memory. It passes to a kernel as a span does, whole or in part, and the kernel then
 /// runs on its device. The host can't read through that span: use `to_host` or `copy_to`.
 template <class T>
-class DeviceArray : public DeviceBuffer {
+class DeviceArray : public detail::DeviceBuffer {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
@@ -118,6 +121,8 @@ class DeviceArray : public DeviceBuffer {
   }
 
   [[nodiscard]] std::size_t size() const { return bytes().size() / sizeof(T); }
+  /// Not an address: it stands for the array in Argand's calls alone. Give other libraries `handle()`, which is
+  /// the CUDA pointer or the `cl_mem`.
   [[nodiscard]] T* data() { return reinterpret_cast<T*>(bytes().data()); }
   [[nodiscard]] const T* data() const { return reinterpret_cast<const T*>(bytes().data()); }
   [[nodiscard]] std::span<T> span() { return {data(), size()}; }

@@ -10,7 +10,7 @@ namespace argand {
 
 class Device;
 
-/// The optional last argument of every kernel: `argand::sum(x, {.threads = 4})`.
+/// A kernel's optional last argument, after any other options: `argand::sum(x, {.threads = 4})`.
 struct Execution {
   /// The most threads to use; 0 means one for each core. A short call stays on the caller's thread, and the
   /// result never depends on this number.
@@ -23,7 +23,7 @@ struct Execution {
 enum class Target { scalar, sse4, avx2, avx512, neon };
 
 /// The target's name, as `ARGAND_TARGET` spells it.
-std::string_view name(Target target);
+std::string_view target_name(Target target);
 
 /// The targets that this build and this CPU both have, slowest first.
 std::vector<Target> supported_targets();

@@ -87,6 +87,7 @@ ARGAND_ON_TERMS(rsqrt)
 ARGAND_ON_TERMS(reciprocal)
 ARGAND_ON_TERMS(arg)
 ARGAND_ON_TERMS(polar)
+ARGAND_ON_TERMS(sincos)
 ARGAND_ON_TERMS(power_db)
 
 }  // namespace argand

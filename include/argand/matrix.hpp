@@ -19,23 +19,24 @@
 namespace argand {
 
 /// What is done to an operand before it is multiplied. `adjoint` is the conjugate transpose.
-enum class Op { none, transpose, conjugate, adjoint };
+enum class MatrixOp { none, transpose, conjugate, adjoint };
 
 /// Row-major matrices of one shape, which is the shape before `op`. Pass them as `{data, rows, columns}`.
 struct Matrices {
   std::span<const cf32> data;
   std::size_t rows;
   std::size_t columns;
-  Op op = Op::none;
+  MatrixOp op = MatrixOp::none;
 };
 
 /// Vectors of one length. Pass them as `{data, length}`; only conjugation changes one.
 struct Vectors {
   std::span<const cf32> data;
   std::size_t length;
-  Op op = Op::none;
+  MatrixOp op = MatrixOp::none;
 };
 
+/// The factors in `out = alpha * product + beta * out`.
 struct Blend {
   cf32 alpha = 1;
   cf32 beta = 0;
@@ -51,7 +52,7 @@ void matrix_vector(const Matrices& a, const Vectors& x, std::span<cf32> out, con
 
 ///     product[i][j] = op(x)[i] * op(y)[j]
 ///
-/// For the Hermitian outer product, give `y` the op `Op::conjugate`.
+/// For the Hermitian outer product, give `y` the op `MatrixOp::conjugate`.
 void outer_product(const Vectors& x, const Vectors& y, std::span<cf32> out, const Blend& blend = {},
                    Execution how = {});
 

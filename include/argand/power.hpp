@@ -109,11 +109,14 @@ SignalStats signal_stats(const Samples& x, Execution how) {
   return signal_stats(x, default_scaling<Sample>, default_clip_levels<Sample>, how);
 }
 
+namespace detail {
 /// Measures a stream piece by piece, in constant memory. Use it through one of the three names below.
 ///
 /// It is a plain value that can be copied, and `Sample` is any type that `power_stats` takes.
 template <class Sample, class Result>
 class Accumulator {
+  static_assert(requires(std::span<const Sample> x) { power_stats(x); });
+
  public:
   /// Only `SignalAccumulator` uses `clip`.
   explicit Accumulator(Scaling scaling = default_scaling<Sample>,
@@ -136,15 +139,16 @@ class Accumulator {
  private:
   Scaling scaling_;
   ClipLevels clip_;
-  detail::PowerSums sums_;
+  PowerSums sums_;
 };
+}  // namespace detail
 
 template <class Sample>
-using PowerAccumulator = Accumulator<Sample, PowerStats>;
+using PowerAccumulator = detail::Accumulator<Sample, PowerStats>;
 template <class Sample>
-using MeanToPeakAccumulator = Accumulator<Sample, double>;
+using MeanToPeakAccumulator = detail::Accumulator<Sample, double>;
 template <class Sample>
-using SignalAccumulator = Accumulator<Sample, SignalStats>;
+using SignalAccumulator = detail::Accumulator<Sample, SignalStats>;
 
 ARGAND_ON_TERMS(power_stats)
 ARGAND_ON_TERMS(mean_to_peak)

@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
-#include <vector>
 
 #include "argand/detail/fir_state.hpp"
 #include "argand/types.hpp"
@@ -42,6 +41,7 @@ class Oscillator {
 
   /// Retunes with no jump in phase. It takes about as long as 4,000 samples do.
   void set_frequency(double frequency);
+  /// Sets the phase of the next sample, in radians.
   void set_phase(double phase);
 
   [[nodiscard]] double frequency() const { return frequency_; }
@@ -98,6 +98,9 @@ class FmDemodulator {
 /// sum of the terms' magnitudes, unless those leave the float range.
 template <class Sample, class Tap = float>
 class FirFilter {
+  static_assert(std::is_same_v<Sample, float> || std::is_same_v<Sample, cf32>);
+  static_assert(std::is_same_v<Tap, float> || std::is_same_v<Tap, cf32>);
+
  public:
   using Output = std::conditional_t<std::is_same_v<Tap, cf32>, cf32, Sample>;
   static constexpr std::size_t kMostTaps = std::size_t{1} << 20;
@@ -106,8 +109,8 @@ class FirFilter {
   /// @throws argand::ArgumentError if `decimation` is 0.
   explicit FirFilter(std::span<const Tap> taps, std::size_t decimation = 1);
 
-  /// How many outputs the next `inputs` samples will give: at most `inputs / decimation + 1`.
-  [[nodiscard]] std::size_t output_size(std::size_t inputs) const;
+  /// How many outputs that many more samples will give: at most `samples / decimation + 1`.
+  [[nodiscard]] std::size_t output_size(std::size_t samples) const;
 
   /// Filters the next samples, and returns the start of `out` that it filled. `out` may start where `x` does if
   /// they have the same type.

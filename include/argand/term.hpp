@@ -32,10 +32,9 @@ class Term {
   /// @throws argand::ExpressionError if terms nest more than 500 deep.
   static Term call(std::string_view function, std::initializer_list<Term> arguments);
 
-  explicit Term(std::shared_ptr<const detail::Syntax> syntax) : syntax_(std::move(syntax)) {}
-  [[nodiscard]] const detail::Syntax& syntax() const { return *syntax_; }
-
  private:
+  friend detail::Syntax;
+  explicit Term(std::shared_ptr<const detail::Syntax> syntax) : syntax_(std::move(syntax)) {}
   static Term number(long double value);
   static Term number(long double re, long double im);
 
@@ -57,9 +56,11 @@ Term parameter(std::string_view name) {
   return parameter(name, type_name<T>);
 }
 
+namespace detail {
 /// At least one term, and otherwise numbers.
 template <class... Arguments>
 concept Terms = (std::is_same_v<Arguments, Term> || ...) && (std::is_convertible_v<Arguments, Term> && ...);
+}  // namespace detail
 
 /// Converts a term to elements of type T. For integer samples, a zero and a full scale may follow.
 template <class T, class... Scaling>
@@ -69,9 +70,11 @@ Term convert(const Term& x, Scaling... zero_and_full_scale) {
 
 inline Term operator-(const Term& x) { return Term::call("multiply", {x, -1}); }
 
-#define ARGAND_OPERATOR(symbol, kernel) \
-  template <class X, class Y>           \
-  requires Terms<X, Y> Term operator symbol(const X& x, const Y& y) { return Term::call(#kernel, {x, y}); }
+#define ARGAND_OPERATOR(symbol, kernel)                                       \
+  template <class X, class Y>                                                 \
+  requires detail::Terms<X, Y> Term operator symbol(const X& x, const Y& y) { \
+    return Term::call(#kernel, {x, y});                                       \
+  }
 ARGAND_OPERATOR(+, add)
 ARGAND_OPERATOR(-, subtract)
 ARGAND_OPERATOR(*, multiply)
@@ -81,11 +84,12 @@ ARGAND_OPERATOR(|, bit_or)
 ARGAND_OPERATOR(^, bit_xor)
 #undef ARGAND_OPERATOR
 
-/// Gives a kernel its overload for terms. It stands once for each name, in the kernel's own header.
-#define ARGAND_ON_TERMS(kernel)                                             \
-  template <class... Arguments>                                             \
-  requires Terms<Arguments...> Term kernel(const Arguments&... arguments) { \
-    return Term::call(#kernel, {arguments...});                             \
+/// Not for users. It gives a kernel its overload for terms, and stands once for each name in the kernel's
+/// header.
+#define ARGAND_ON_TERMS(kernel)                                                     \
+  template <class... Arguments>                                                     \
+  requires detail::Terms<Arguments...> Term kernel(const Arguments&... arguments) { \
+    return Term::call(#kernel, {arguments...});                                     \
   }
 
 }  // namespace argand

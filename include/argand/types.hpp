@@ -27,6 +27,7 @@ using cu8 = IntegerSample<std::uint8_t>;   ///< RTL-SDR
 using cs8 = IntegerSample<std::int8_t>;    ///< HackRF, most telescopes
 using cs16 = IntegerSample<std::int16_t>;  ///< USRP, bladeRF, most other receivers
 using cs32 = IntegerSample<std::int32_t>;
+using cs64 = IntegerSample<std::int64_t>;  ///< Only for the correlator's exact sums.
 
 /// A sample packed in a byte: I in the high four bits and Q in the low four, each -8 to 7 in two's complement.
 struct cs4 {

@@ -7,7 +7,16 @@
 
 from . import _core
 from ._bits import BinaryField, Crc, find_sync_word, pack_bits, unpack_bits
-from ._core import Device, DeviceError, DeviceInfo, ExpressionError, ReadError, active_target, list_devices
+from ._core import (
+    ArgumentError,
+    Device,
+    DeviceError,
+    DeviceInfo,
+    ExpressionError,
+    ReadError,
+    active_target,
+    list_devices,
+)
 from ._device import DeviceArray, to_device
 from ._expression import evaluate
 from ._kernels import *  # noqa: F403
@@ -26,7 +35,8 @@ from ._streams import (
 
 __version__ = _core.version()
 __all__ = [
-    "BinaryField", "Correlator", "Crc", "Device", "DeviceArray", "DeviceError", "DeviceInfo", "ExpressionError",
+    "ArgumentError", "BinaryField", "Correlator", "Crc", "Device", "DeviceArray", "DeviceError", "DeviceInfo",
+    "ExpressionError",
     "FirFilter", "FmDemodulator", "MeanToPeakAccumulator", "Oscillator", "PowerAccumulator", "PowerStats",
     "ReadError", "Recording", "SignalAccumulator", "SignalStats", "active_target", "correlate", "evaluate",
     "find_sync_word", "list_devices", "matrix_multiply", "matrix_vector", "open", "outer_product", "pack_bits",

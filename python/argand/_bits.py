@@ -127,9 +127,13 @@ class BinaryField:
 
     def __init__(self, polynomial: int) -> None:
         self.polynomial = _word(polynomial, "polynomial", 129)
-        self.degree = self.polynomial.bit_length() - 1
-        lower = self.polynomial & ~(1 << max(self.degree, 0))
-        self._field = _core.BinaryField(self.degree, lower & _LOW_WORD, lower >> 64)
+        self._degree = self.polynomial.bit_length() - 1
+        lower = self.polynomial & ~(1 << max(self._degree, 0))
+        self._field = _core.BinaryField(self._degree, lower & _LOW_WORD, lower >> 64)
+
+    def degree(self) -> int:
+        """The m of GF(2^m)."""
+        return self._degree
 
     def is_irreducible(self) -> bool:
         return self._field.is_irreducible()
@@ -158,15 +162,15 @@ class BinaryField:
         if total is None:
             raise TypeError("`total` must be an array")
         return self._apply(
-            "multiply_accumulate", {"x": x}, _word(factor, "factor", self.degree), total, Call(device, threads)
+            "multiply_accumulate", {"x": x}, _word(factor, "factor", self._degree), total, Call(device, threads)
         )
 
     def _elements(self, call: Call, value: Any, name: str) -> Array:
         if type(value) is int:
-            _word(value, name, self.degree)
-            return np.array([value & _LOW_WORD, value >> 64] if self.degree > 64 else value, np.uint64)
+            _word(value, name, self._degree)
+            return np.array([value & _LOW_WORD, value >> 64] if self._degree > 64 else value, np.uint64)
         array = call.array(value, name)
-        if self.degree > 64 and array.shape[-1:] != (2,):
+        if self._degree > 64 and array.shape[-1:] != (2,):
             raise ValueError(
                 f"`{name}` must have a last axis of 2 in GF(2^128), but has the shape {array.shape}"
             )
@@ -178,7 +182,7 @@ class BinaryField:
             sizes = [array.dtype.itemsize for name, array in arrays.items() if not is_weak(values[name])]
             out_name = "total" if operation == "multiply_accumulate" else "out"
             sizes = sizes if out is None else [call.array(out, out_name).dtype.itemsize]
-            word = f"u{max(8, 1 << (self.degree - 1).bit_length(), *(8 * min(size, 8) for size in sizes))}"
+            word = f"u{max(8, 1 << (self._degree - 1).bit_length(), *(8 * min(size, 8) for size in sizes))}"
             shape = broadcast({name: shape_of(array, word) for name, array in arrays.items()})
             inputs = [
                 call.dense(as_words(array, name, DTYPES[word]), name, word, shape)

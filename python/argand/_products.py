@@ -138,7 +138,7 @@ class Correlator:
         self._format = format
         self._type: str | None = None
         self._sums: NDArray[Any] | None = None
-        self.times = 0
+        self._times = 0
 
     def add(self, x: Any, *, device: DeviceLike = None, threads: int = 1) -> None:
         with Call(device, threads) as call:
@@ -158,10 +158,14 @@ class Correlator:
         if not isinstance(other, Correlator):
             raise TypeError(f"`other` must be a Correlator, not {type(other).__name__}")
         if other._sums is not None:
-            self._take(other._sums, other._type, other.times, "other")
+            self._take(other._sums, other._type, other._times, "other")
+
+    def times(self) -> int:
+        """How many times have been summed."""
+        return self._times
 
     def reset(self) -> None:
-        self._type, self._sums, self.times = None, None, 0
+        self._type, self._sums, self._times = None, None, 0
 
     def result(self, *, exact: bool = False) -> NDArray[Any]:
         if self._sums is None:
@@ -174,10 +178,10 @@ class Correlator:
         if self._sums is not None and (type_name, sums.shape) != (self._type, self._sums.shape):
             raise ValueError(f"`{name}` has another type, or other inputs or channels, than the samples so far")
         self._sums = sums if self._sums is None else added(self._sums, sums)
-        self._type, self.times = type_name, self.times + times
+        self._type, self._times = type_name, self._times + times
 
     def __repr__(self) -> str:
-        return f"<Correlator of {self.times} times>"
+        return f"<Correlator of {self._times} times>"
 
 
 def _factor(value: Any, name: str) -> complex:

@@ -41,7 +41,7 @@ class Recording:
         description = reader.description()
         self.container, self.format, self.inputs = description.container, description.format, description.inputs
         self.zero, self.full_scale = description.scaling
-        self.rate, self.frequency = description.rate, description.frequency
+        self.sample_rate, self.frequency = description.rate, description.frequency
         for warning in reader.warnings():
             warnings.warn(f"{path}: {warning}", stacklevel=3)
 
@@ -97,7 +97,7 @@ class Recording:
     def __repr__(self) -> str:
         tuning = "".join(
             f", {name}={value:g}"
-            for name, value in (("rate", self.rate), ("frequency", self.frequency))
+            for name, value in (("sample_rate", self.sample_rate), ("frequency", self.frequency))
             if value
         )
         return f"<Recording {self.path.name!r}: {self.container} {self.format}, shape={self.shape}{tuning}>"

@@ -103,8 +103,8 @@ class FirFilter:
         self._sample_type: str | None = None
         self._filter = self._new_filter("f32")
 
-    def output_size(self, inputs: int) -> int:
-        return self._filter.output_size(whole_number(inputs, "inputs"))
+    def output_size(self, samples: int) -> int:
+        return self._filter.output_size(whole_number(samples, "samples"))
 
     def process(self, x: Any, *, out: Any = None) -> Any:
         """The outputs that the next samples complete. `out` must have `output_size(len(x))` elements."""

@@ -35,9 +35,11 @@ void bind_accumulator(nb::module_& module) {
       .def(
           "add",
           [](AnyAccumulator& self, Array x, Execution how) {
-            std::visit([&]<class Sample, class Result>(
-                           Accumulator<Sample, Result>& held) { held.add(span_of<const Sample>(x), how); },
-                       self.held);
+            std::visit(
+                [&]<class Sample, class Result>(detail::Accumulator<Sample, Result>& held) {
+                  held.add(span_of<const Sample>(x), how);
+                },
+                self.held);
           },
           WithoutGil())
       .def("merge",
@@ -76,13 +78,13 @@ void bind_products(nb::module_& module) {
         });
       },
       WithoutGil());
-  // Each of `a` and `b` has its rows, its columns and its Op.
+  // Each of `a` and `b` has its rows, its columns and its MatrixOp.
   module.def(
       "matrix_multiply",
       [](Array a, const Sizes& of_a, Array b, const Sizes& of_b, Array out, cf32 alpha, cf32 beta,
          Execution how) {
         const auto matrices = [](Array data, const Sizes& of) {
-          return Matrices{span_of<const cf32>(data), of.at(0), of.at(1), static_cast<Op>(of.at(2))};
+          return Matrices{span_of<const cf32>(data), of.at(0), of.at(1), static_cast<MatrixOp>(of.at(2))};
         };
         matrix_multiply(matrices(a, of_a), matrices(b, of_b), span_of<cf32>(out), {alpha, beta}, how);
       },

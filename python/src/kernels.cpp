@@ -122,10 +122,10 @@ class Function {
       if (operand.role == Role::scalar) {
         const bool is_complex = operand.type.parts == 2;
         if (is_complex ? !PyComplex_CheckExact(object) : !PyFloat_CheckExact(object)) return false;
-        arguments[k].data =
-            &(scalars[k] =
-                  *to_cell({PyComplex_RealAsDouble(object), is_complex ? PyComplex_ImagAsDouble(object) : 0},
-                           operand.type));
+        const cf64 value{PyComplex_RealAsDouble(object), is_complex ? PyComplex_ImagAsDouble(object) : 0};
+        // The general path settles whether it would overflow.
+        if (std::abs(value.real()) + std::abs(value.imag()) > std::numeric_limits<float>::max()) return false;
+        arguments[k].data = &(scalars[k] = *to_cell(value, operand.type));
         continue;
       }
       if ((inputs[k] = dense(object, operand.type, first, dimensions)) == nullptr) return false;

@@ -7,12 +7,12 @@ NB_MODULE(_core, module) {
   // Functions and devices live in the package's globals and caches until the end.
   nb::set_leak_warnings(false);
   const nb::exception<ArgumentError> argument_error(module, "ArgumentError", PyExc_ValueError);
-  const nb::exception<ExpressionError> expression_error(module, "ExpressionError", PyExc_ValueError);
+  const nb::exception<ExpressionError> expression_error(module, "ExpressionError", argument_error);
   const nb::exception<DeviceError> device_error(module, "DeviceError", PyExc_RuntimeError);
   const nb::exception<io::ReadError> read_error(module, "ReadError", PyExc_OSError);
 
   module.def("version", version);
-  module.def("active_target", [] { return name(active_target()); });
+  module.def("active_target", [] { return target_name(active_target()); });
   python::bind_devices(module);
   python::bind_kernels(module);
   python::bind_irregular(module);

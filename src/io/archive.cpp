@@ -2,8 +2,12 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <zlib.h>
+
+#include <array>
 
 #include "io/error.hpp"
+#include "io/format.hpp"
 
 namespace argand::io {
 namespace {
@@ -17,7 +21,12 @@ class Archive final : public Stream {
     archive_read_support_filter_all(handle_.get());
     archive_read_support_format_tar(handle_.get());
     archive_read_support_format_zip(handle_.get());
-    if (archive_read_open_filename(handle_.get(), path.c_str(), 1 << 16) != ARCHIVE_OK) fail_with_cause();
+    // This goes on past tar's end mark, and so reaches the compressor's last checksum.
+    archive_read_set_options(handle_.get(), "tar:read_concatenated_archives");
+    if (lower_case(path.string()).ends_with("gz")) gzip_.reset(gzopen(path.c_str(), "rbe"));
+    const int status = gzip_ ? archive_read_open(handle_.get(), this, nullptr, unzip, nullptr)
+                             : archive_read_open_filename(handle_.get(), path.c_str(), unzipped_.size());
+    if (status != ARCHIVE_OK) fail_with_cause();
   }
 
   /// Moves to the next regular file, and gives its name.
@@ -44,11 +53,28 @@ class Archive final : public Stream {
     return static_cast<std::size_t>(count);
   }
 
+  /// libarchive's own gzip filter ignores the checksum.
+  static la_ssize_t unzip(archive* /*handle*/, void* self, const void** block) {
+    auto& reader = *static_cast<Archive*>(self);
+    *block = reader.unzipped_.data();
+    const int count = gzread(reader.gzip_.get(), reader.unzipped_.data(), sizeof reader.unzipped_);
+    return count <= 0 && reader.gzip_has_failed() ? -1 : count;
+  }
+
+  [[nodiscard]] bool gzip_has_failed() const {
+    int status = Z_OK;
+    if (gzip_) gzerror(gzip_.get(), &status);
+    return status != Z_OK;
+  }
+
   [[noreturn]] void fail_with_cause() const {
-    const char* cause = archive_error_string(handle_.get());
+    const char* cause =
+        gzip_has_failed() ? "its gzip data is damaged or cut short" : archive_error_string(handle_.get());
     fail("the archive can't be read: {}", cause != nullptr ? cause : "it is damaged");
   }
 
+  std::array<std::byte, 1 << 16> unzipped_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> gzip_{nullptr, gzclose};
   std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
   archive_entry* entry_ = nullptr;
 };
@@ -60,7 +86,7 @@ std::vector<std::string> list_archive(const std::filesystem::path& path, std::st
   Archive reader(path);
   while (const auto name = reader.next()) {
     // macOS adds a "._" file of attributes beside each real one.
-    if (!name->string().ends_with(suffix) || name->filename().string().starts_with("._")) continue;
+    if (!lower_case(name->string()).ends_with(suffix) || name->filename().string().starts_with("._")) continue;
     if (names.size() == kMostListed)
       fail("the archive holds more than the limit of {} recordings", kMostListed);
     names.push_back(name->string());
@@ -72,7 +98,9 @@ std::unique_ptr<ByteSource> open_archive_member(const std::filesystem::path& pat
                                                 const std::filesystem::path& member) {
   auto reader = std::make_unique<Archive>(path);
   while (const auto name = reader->next()) {
-    if (*name == member) return reader;
+    if (name->parent_path() / name->stem() == member.parent_path() / member.stem() &&
+        lower_case(name->extension().string()) == lower_case(member.extension().string()))
+      return reader;
   }
   fail("it is not in the archive");
 }

@@ -16,8 +16,8 @@ struct Tuning {
   std::optional<double> frequency;
 };
 
-/// Reads rtl_433's convention, as in "g001_433.92M_250k.cu8", and units such as "2.4Msps" and "868MHz". A
-/// quantity that the name gives twice, with different values, is left unknown.
+/// Reads gqrx's convention, rtl_433's as in "g001_433.92M_250k.cu8", and units such as "2.4Msps" and "868MHz".
+/// A quantity that the name gives twice, with different values, is left unknown.
 Tuning tuning_from_name(const std::filesystem::path& path);
 
 /// A positive rate, such as "2400000", "2.4e6", "2.4M", "250 kHz" or "2MS/s".

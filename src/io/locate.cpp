@@ -44,7 +44,7 @@ fs::path sibling(const fs::path& path, std::string_view extension) {
 /// Also takes "name.sigmf-", which is where a shell's completion stops.
 fs::path complete_stem(const std::string& name) {
   if (name == "-" || is_file(name)) return name;
-  for (const char* rest : {".sigmf-meta", "meta", ".sigmf"}) {
+  for (const char* rest : {".sigmf-meta", "meta", ".sigmf", ".SIGMF-META", "META", ".SIGMF"}) {
     if (is_file(name + rest) && has_extension(name + rest, {kMeta, ".sigmf"})) return name + rest;
   }
   return name;
@@ -74,10 +74,27 @@ Contents open_sigmf(const Location& location, const fs::path& meta, const Option
     }
   };
   const SigmfMetadata metadata = read_sigmf_metadata(*open_part(meta));
+  if (metadata.dataset && has_extension(location.path, {kData}) &&
+      location.path.filename() != *metadata.dataset)
+    fail("{} describes {:?}, by its core:dataset, and not this file", meta.filename().string(),
+         *metadata.dataset);
   const fs::path usual_data = location.member ? fs::path(meta).replace_extension(kData) : sibling(meta, kData);
   auto source = open_part(metadata.dataset ? meta.parent_path() / *metadata.dataset : usual_data);
   Layout layout = metadata.layout(source->size());
   return {std::move(source), std::move(layout)};
+}
+
+/// Samples start so by chance once in a billion times or less, and so this is only a warning.
+std::optional<std::string> doubt_about(std::string_view start) {
+  using namespace std::string_view_literals;
+  if (start.starts_with("RTL0\0\0\0"sv)) return "it starts with rtl_tcp's header; give --skip-bytes 12";
+  if (start.starts_with('{') && start.find("\"core:") != std::string_view::npos)
+    return "it looks like SigMF metadata, not samples";
+  const bool is_gzip = start.starts_with("\x1F\x8B\x08\0"sv) || start.starts_with("\x1F\x8B\x08\x08");
+  if (is_gzip || start.starts_with("\xFD\x37zXZ") || start.starts_with("\x28\xB5\x2F\xFD") ||
+      start.starts_with("PK\x03\x04"))
+    return "it looks compressed, and is measured as it is; unpack it first";
+  return std::nullopt;
 }
 
 Layout raw_layout(const fs::path& path, const Options& options) {
@@ -89,7 +106,7 @@ Layout raw_layout(const fs::path& path, const Options& options) {
     const bool skips = options.skip_bytes > 0 || options.block_header_bytes > 0;
     if (!skips && has_extension(path, {".wav"})) fail("it has no WAV header; if it is raw, give --format");
     if (!skips && has_extension(path, {".npy"})) fail("it has no .npy header; if it is raw, give --format");
-    fail("{}; give --format with one of {}",
+    fail("{}; give --format with one of {} (rtl_sdr writes cu8, hackrf_transfer cs8, and GNU Radio cf32)",
          has_extension(path, {kData}) ? "it has no .sigmf-meta file beside it" : "the sample format is unknown",
          kFormatChoices);
   }
@@ -139,6 +156,8 @@ Contents open_contents(const Location& location, const Options& options) {
   Layout layout = !as_raw && is_wav(start)   ? read_wav_header(*source, options.hints)
                   : !as_raw && is_npy(start) ? read_npy_header(*source, options.hints)
                                              : raw_layout(location.path, options);
+  if (!layout.tuning.frequency) layout.tuning.frequency = tuning_from_name(location.path).frequency;
+  if (const auto doubt = doubt_about(start); doubt && !as_raw) layout.warnings.push_back(*doubt);
   return {std::move(source), std::move(layout)};
 }
 

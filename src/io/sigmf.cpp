@@ -54,6 +54,10 @@ class Collector final : public nlohmann::json_sax<Json> {
   Fields global;
   std::vector<SigmfMetadata::Header> headers;
   std::optional<double> frequency;
+  bool retunes = false;
+  std::uint64_t last_start = 0;
+
+  explicit Collector(std::string_view text) : text_(text) {}
 
   bool null() override { return value(nullptr); }
   bool boolean(bool x) override { return value(x); }
@@ -72,12 +76,15 @@ class Collector final : public nlohmann::json_sax<Json> {
     return true;
   }
 
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& error) override {
+  bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& error) override {
+    if (text_.substr(0, 4).find('\0') != std::string_view::npos)
+      fail("the SigMF metadata is in UTF-16 or UTF-32; save it as UTF-8");
     std::string_view cause = error.what();
     cause.remove_prefix(cause.find(' ') + 1);
-    fail("the SigMF metadata is not valid JSON in UTF-8: {}",
-         cause.substr(0, cause.find("; last read")).substr(0, 200));
+    const std::size_t at = std::min(position, text_.size());
+    fail("the SigMF metadata is not valid JSON in UTF-8: {}, near {:?}",
+         cause.substr(0, cause.find("; last read")).substr(0, 200),
+         text_.substr(at - std::min<std::size_t>(at, 20), 36));
   }
 
  private:
@@ -86,7 +93,9 @@ class Collector final : public nlohmann::json_sax<Json> {
     Fields* fields = section_ == "global" && depth_ == 2 ? &global : in_capture() ? &capture_ : nullptr;
     if (fields != nullptr &&
         std::find(std::begin(kWantedKeys), std::end(kWantedKeys), key_) != std::end(kWantedKeys)) {
-      (*fields)[key_] = std::forward<Value>(x);
+      const Json given(std::forward<Value>(x));
+      if (fields->try_emplace(key_, given).first->second != given)
+        fail("SigMF's {} is given twice, with different values", key_);
     }
     return true;
   }
@@ -103,9 +112,13 @@ class Collector final : public nlohmann::json_sax<Json> {
 
   bool leave() {
     if (in_capture()) {
-      if (!frequency) frequency = number_at(capture_, "core:frequency");
+      const auto tuned = number_at(capture_, "core:frequency");
+      if (!frequency) frequency = tuned;
+      retunes |= tuned && tuned != frequency;
+      const std::uint64_t start = count_at(capture_, "core:sample_start").value_or(0);
+      last_start = std::max(last_start, start);
       const std::uint64_t bytes = count_at(capture_, "core:header_bytes").value_or(0);
-      if (bytes > 0) headers.push_back({count_at(capture_, "core:sample_start").value_or(0), bytes});
+      if (bytes > 0) headers.push_back({start, bytes});
       capture_.clear();
     }
     --depth_;
@@ -114,6 +127,7 @@ class Collector final : public nlohmann::json_sax<Json> {
 
   [[nodiscard]] bool in_capture() const { return section_ == "captures" && depth_ == 3; }
 
+  std::string_view text_;
   std::size_t depth_ = 0;
   std::string section_;
   std::string key_;
@@ -137,14 +151,17 @@ std::string read_whole(ByteSource& source) {
 }  // namespace
 
 SigmfMetadata read_sigmf_metadata(ByteSource& source) {
-  Collector collector;
-  Json::sax_parse(read_whole(source), &collector);
+  const std::string text = read_whole(source);
+  Collector collector(text);
+  Json::sax_parse(text, &collector, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
   const Fields& global = collector.global;
 
   const auto datatype = text_at(global, "core:datatype");
   if (!datatype) fail("the SigMF metadata has no core:datatype in its global object");
   const auto format = parse_format(*datatype);
-  if (!format) fail("SigMF's core:datatype {:?} is not a known sample type", datatype->substr(0, 40));
+  // A file name's extension, such as "complex", is too vague for this.
+  if (!format || lower_case(*datatype).starts_with("complex"))
+    fail("SigMF's core:datatype {:?} is not a known sample type", datatype->substr(0, 40));
 
   SigmfMetadata metadata{*format,
                          count_at(global, "core:num_channels").value_or(1),
@@ -152,20 +169,25 @@ SigmfMetadata read_sigmf_metadata(ByteSource& source) {
                          text_at(global, "core:dataset"),
                          std::move(collector.headers),
                          count_at(global, "core:trailing_bytes").value_or(0)};
+  metadata.retunes = collector.retunes;
+  if (metadata.dataset && metadata.dataset->starts_with("./")) metadata.dataset->erase(0, 2);
+  if (metadata.dataset == "") metadata.dataset.reset();
   if (metadata.inputs == 0 || metadata.inputs > kMostInputs)
     fail("SigMF's core:num_channels must be from 1 to the limit of {}", kMostInputs);
-  if (metadata.tuning.rate && *metadata.tuning.rate <= 0) fail("SigMF's core:sample_rate must be positive");
+  // Some writers give 0 for an unknown rate.
+  if (metadata.tuning.rate == 0) metadata.tuning.rate.reset();
+  if (metadata.tuning.rate && *metadata.tuning.rate < 0) fail("SigMF's core:sample_rate must be positive");
   if (const Json* only = find(global, "core:metadata_only");
       only != nullptr && *only == true && !metadata.dataset) {
     fail("the SigMF recording is metadata only, and has no samples");
   }
-  if (metadata.dataset && (metadata.dataset->empty() ||
-                           metadata.dataset->find_first_of(std::string_view("/\0", 2)) != std::string::npos)) {
+  if (metadata.dataset && metadata.dataset->find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
     fail("SigMF's core:dataset must be the bare name of a file beside the metadata");
   }
 
   // Sample indices count from core:offset, although some writers count from the start of the file.
   const std::uint64_t offset = count_at(global, "core:offset").value_or(0);
+  metadata.last_capture_start = collector.last_start - std::min(offset, collector.last_start);
   if (!metadata.headers.empty() && metadata.headers.front().sample_start >= offset) {
     for (auto& header : metadata.headers) header.sample_start -= std::min(offset, header.sample_start);
   }
@@ -188,10 +210,13 @@ Layout SigmfMetadata::layout(std::optional<std::uint64_t> dataset_size) const {
     offset = std::min(end, offset + runs.back().length + header.bytes);
     sample = header.sample_start;
   }
-  const bool cut_short = runs.size() < headers.size();
+  const bool cut_short = runs.size() < headers.size() || last_capture_start > end / frame;
   runs.push_back({offset, dataset_size ? end - offset : Run::kToEnd});
   Layout layout{"SigMF", format, inputs, tuning, these_runs(std::move(runs))};
   if (cut_short) layout.warnings.emplace_back("the dataset ends before its last capture starts");
+  if (retunes)
+    layout.warnings.emplace_back(
+        "its captures have different frequencies; they are read as one, under the first");
   return layout;
 }
 

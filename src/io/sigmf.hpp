@@ -23,6 +23,8 @@ struct SigmfMetadata {
   std::optional<std::string> dataset;  ///< The data file's name, if it is not the usual one.
   std::vector<Header> headers;
   std::uint64_t trailing_bytes = 0;
+  std::uint64_t last_capture_start = 0;
+  bool retunes = false;
 
   [[nodiscard]] Layout layout(std::optional<std::uint64_t> dataset_size) const;
 };

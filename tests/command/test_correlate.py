@@ -186,3 +186,15 @@ def test_doubtful_files_are_warned_of(tmp_path, matrices):
     np.save(tmp_path / "x.npy", np.full((6, 100), 1e-50j))
     matrices(tmp_path / "x.npy", warning="outside the float range")
     assert "--block is for raw files" in run("correlate", tmp_path / "x.npy", "--inputs=2", "--block=3").stderr
+
+
+def test_a_forgotten_output_name_harms_no_recording(tmp_path):
+    paths = [tmp_path / f"{name}.npy" for name in "abc"]
+    for path in paths:
+        np.save(path, np.ones(100, np.complex128))
+    done = run("correlate", "-o", *paths)
+    assert (done.returncode, np.load(paths[0]).shape) == (1, (100,))
+    assert "may be a recording" in done.stderr
+    for count in ("1e1", "0.02k"):
+        assert run("correlate", "--samples", count, "-o", tmp_path / "out.npy", *paths).returncode == 0
+    assert (np.load(tmp_path / "out.npy") == 20).all()

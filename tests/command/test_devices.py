@@ -42,4 +42,4 @@ def test_info_lists_devices_or_says_why_not(tmp_path, recording):
     refused = run("stats", recording, "--device", "opencl", env=no_drivers)
     assert (refused.returncode, refused.stdout) == (1, "")
     assert "no OpenCL driver is installed" in refused.stderr
-    assert "not a name such as" in run("stats", recording, "--device", "gpu").stderr
+    assert "not a name such as" in run("stats", recording, "--device", "cuda:x").stderr

@@ -51,3 +51,13 @@ def test_misuse(arguments):
     done = run(*arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert "help" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [(["x.cu8"], "`argand stats FILE`"), (["stats", "x.cu8", "--device=gpu"], "cpu, cuda")],
+)
+def test_a_slip_gets_advice(arguments, advice):
+    done = run(*arguments)
+    assert done.returncode == 2
+    assert advice in done.stderr

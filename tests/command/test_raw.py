@@ -1,3 +1,6 @@
+import gzip
+import lzma
+
 import numpy as np
 import pytest
 from support import assert_measures, iq, refusal, run, scaled, stats, stored, write
@@ -61,7 +64,10 @@ def test_clipping_follows_the_full_scale(tmp_path):
     [
         ("g001_433.92M_250k.cu8", [], 250e3, 433.92e6),
         ("HackRF-20240101-868MHz-2MSps.cu8", [], 2e6, 868e6),
-        ("HackRF-20240101_120000-433_920MHz-2_048MSps-2MHz.cu8", [], 2.048e6, None),
+        ("HackRF-20240101_120000-433_920MHz-2_048MSps-2MHz.cu8", [], 2.048e6, 433.92e6),
+        ("x_1090M_2_4Msps.cu8", [], None, 1090e6),
+        ("x_433_92M_250k.cu8", [], 250e3, None),
+        ("take_2_433.92M_250k.cu8", [], 250e3, 433.92e6),
         ("HackRF-20240101_120000-433_920MHz-2_4MSps.cu8", [], 2.4e6, 433.92e6),
         ("first_100k_samples.cu8", [], None, None),
         ("take_1Msps_500k.cu8", [], None, None),
@@ -146,3 +152,25 @@ def test_bad_option(tmp_path, option):
     done = run("stats", write(tmp_path / "x.cu8", bytes(10)), option)
     assert (done.returncode, done.stdout) == (2, "")
     assert option.split("=")[0] in done.stderr
+
+
+def test_gqrx_name_gives_everything(tmp_path):
+    result = stats(write(tmp_path / "gqrx_20240101_120000_433920000_1800000_fc.raw", stored("f4", 10, 2)))
+    assert (result["format"], result["sample_rate"], result["frequency"]) == ("cf32", 1.8e6, 433.92e6)
+
+
+@pytest.mark.parametrize(
+    ("content", "doubt"),
+    [
+        (gzip.compress(bytes(99)), "looks compressed"),
+        (lzma.compress(bytes(99)), "looks compressed"),
+        (b"RTL0\0\0\0\5\0\0\0\x1d" + bytes(20), "--skip-bytes 12"),
+        (b'{"global": {"core:datatype": "cu8"}}', "SigMF metadata"),
+    ],
+)
+def test_bytes_that_are_hardly_samples(content, doubt):
+    assert stats("-", "--format=cu8", stdin=content, warning=doubt)["warnings"]
+
+
+def test_bytes_read_as_floats(tmp_path):
+    assert stats(write(tmp_path / "x.cfile", stored("u1", 4000)), warning="the right format")["warnings"]

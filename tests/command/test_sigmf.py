@@ -92,6 +92,10 @@ def test_broken_archive(tmp_path):
         (b"", "not valid JSON"),
         (b'{"global": {,}}', "line 1"),
         (b"[1]", "no core:datatype"),
+        (json.dumps(sigmf_meta("ci16_le")).encode("utf-16"), "UTF-16"),
+        (json.dumps(sigmf_meta("ci16_le", snr=float("-inf"))).encode(), "-Infinity"),
+        (b'{"global": {"core:datatype": "ci16_le", "core:datatype": "cu8"}}', "given twice"),
+        (sigmf_meta("complex"), "not a known"),
         (b"[" * 100000, "limit of 64"),
         (sigmf_meta("ci12_le"), "ci12_le"),
         (sigmf_meta(16), "must be a string"),
@@ -132,3 +136,48 @@ def test_archive_on_a_pipe(tmp_path):
     with tarfile.open(tmp_path / "a.sigmf", "w") as archive:
         archive.add(record(tmp_path, sigmf_meta("ci16_le")))
     assert "archive" in refusal("-", "--format=cs16", stdin=(tmp_path / "a.sigmf").read_bytes())
+
+
+@pytest.mark.parametrize("kind", ["gz", "xz", "bz2"])
+def test_one_flipped_bit_in_an_archive(tmp_path, kind):
+    meta = record(tmp_path, sigmf_meta("ci16_le"), stored("i2", 100_000, 2))
+    with tarfile.open(path := tmp_path / f"a.sigmf.{kind}", f"w:{kind}") as archive:
+        archive.add(meta, meta.name)
+        archive.add(meta.with_suffix(".sigmf-data"), "x.v1.sigmf-data")
+    sound = path.read_bytes()
+    for place in (len(sound) // 2, len(sound) - 3000):
+        write(path, sound[:place] + bytes([sound[place] ^ 4]) + sound[place + 1 :])
+        assert "archive can't be read" in refusal(path)
+
+
+@pytest.mark.parametrize("fields", [{"dataset": ""}, {"dataset": "./x.v1.sigmf-data"}, {"sample_rate": 0}])
+def test_metadata_as_other_tools_write_it(tmp_path, fields):
+    text = "// A comment\n" + json.dumps(sigmf_meta("ci16_le", **fields))
+    result = stats(record(tmp_path, text.encode()))
+    assert_measures(result, iq(X))
+    assert result["sample_rate"] is None
+
+
+@pytest.mark.parametrize(
+    ("capture", "warning"),
+    [({"core:sample_start": 1001}, "last capture"), ({"core:frequency": 2e8}, "different frequencies")],
+)
+def test_captures_that_deserve_a_warning(tmp_path, capture, warning):
+    meta = sigmf_meta("ci16_le", [{"core:sample_start": 0, "core:frequency": 1e8}, capture])
+    assert_measures(stats(record(tmp_path, meta), warning=warning), iq(X))
+
+
+def test_metadata_of_another_dataset(tmp_path):
+    write(tmp_path / "other.bin", X[:5])
+    meta = record(tmp_path, sigmf_meta("ci16_le", dataset="other.bin"))
+    assert "not this file" in refusal(meta.with_suffix(".sigmf-data"))
+
+
+def test_names_in_capitals(tmp_path):
+    write(tmp_path / "X.SIGMF-META", json.dumps(sigmf_meta("ci16_le")).encode())
+    write(tmp_path / "X.SIGMF-DATA", X)
+    with tarfile.open(tmp_path / "a.sigmf", "w") as archive:
+        for name in ("X.SIGMF-META", "X.SIGMF-DATA"):
+            archive.add(tmp_path / name, name)
+    for name in ("X", "a.sigmf"):
+        assert_measures(stats(tmp_path / name), iq(X))

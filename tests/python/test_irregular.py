@@ -26,7 +26,7 @@ def test_correlate(noise, random):
     first.add(stored[:40])
     second.add(stored[40:])
     first.merge(second)
-    assert first.times == 100
+    assert first.times() == 100
     assert_array_equal(first.result(exact=True), sums)
     assert argand.correlate(np.uint8([[0x8F]]), format="cs4") == 65
 
@@ -52,11 +52,11 @@ def slow_product(a, b, polynomial):
 @pytest.mark.parametrize("polynomial", [0x13, 0x11B, 0x1_0040_0007, 2**64 + 0x1B, 2**128 + 0x87])
 def test_fields(polynomial, random):
     field = pickle.loads(pickle.dumps(argand.BinaryField(polynomial)))
-    a, b = (int.from_bytes(random.bytes(16)) % 2**field.degree | 1 for _ in range(2))
+    a, b = (int.from_bytes(random.bytes(16)) % 2 ** field.degree() | 1 for _ in range(2))
     assert field.multiply(a, b) == slow_product(a, b, polynomial)
     assert field.divide(field.power(a, 3), field.square(a)) == a
-    if field.degree < 64:
-        x = random.integers(0, 2**field.degree, (3, 50))
+    if field.degree() < 64:
+        x = random.integers(0, 2 ** field.degree(), (3, 50))
         assert field.multiply(x, b).ravel().tolist() == [slow_product(int(v), b, polynomial) for v in x.ravel()]
         total = field.multiply(x, b)
         assert not field.multiply_accumulate(x, b, total).any()

@@ -192,3 +192,9 @@ def test_evaluate(noise):
     assert_allclose(out, 2 * abs(x) ** 2, rtol=1e-6)
     assert argand.evaluate("sum(x * g)", x=np.ones(1), g=0.1) == 0.1
     assert argand.evaluate("w ^ key", w=np.uint64([1]), key=2**64 - 1) == 2**64 - 2
+
+
+def test_a_factor_that_would_overflow_is_refused():
+    with pytest.raises(ValueError, match="factor"):
+        argand.scale(np.ones(4, np.float32), 1e300)
+    assert (argand.scale(np.ones(4), 1e300) == 1e300).all()

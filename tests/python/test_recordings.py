@@ -42,7 +42,7 @@ def test_files_that_the_sigmf_package_writes(tmp_path, random, datatype, dtype, 
     expected = sigmf.fromfile(tmp_path / "written.sigmf-meta").read_samples()
     # The sigmf package puts an unsigned zero at 128, and Argand midway between 127 and 128.
     recording = argand.open(tmp_path / "written", zero=128 if "u" in datatype else None)
-    assert (recording.rate, recording.frequency, recording.shape) == (2.4e6, 915e6, expected.shape)
+    assert (recording.sample_rate, recording.frequency, recording.shape) == (2.4e6, 915e6, expected.shape)
     assert_allclose(recording[:], expected, rtol=1e-7)
     assert recording[:].dtype == recording.dtype
     for key in (slice(5, 50, 3), slice(None, None, -7), -1, slice(9, 2)):
