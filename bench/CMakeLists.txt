@@ -8,8 +8,8 @@ pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 find_library(ARGAND_GF_COMPLETE_LIBRARY gf_complete REQUIRED)
 find_library(ARGAND_LIQUID_LIBRARY liquid REQUIRED)
 
-add_executable(argand_peers bit_kernels.cpp bit_loops.cpp comparison.cpp limits.cpp main.cpp products.cpp 
-  signal_chains.cpp signal_kernels.cpp)
+add_executable(argand_peers bit_kernels.cpp bit_loops.cpp comparison.cpp intel.cpp limits.cpp main.cpp products.cpp
+  signal_chains.cpp signal_kernels.cpp streaming.cpp)
 argand_configure(argand_peers)
 argand_unite(argand_peers)
 set_target_properties(argand_peers PROPERTIES OUTPUT_NAME argand-peers)
@@ -17,7 +17,7 @@ target_compile_definitions(argand_peers PRIVATE ARGAND_VOLK_VERSION="${volk_VERS
 # It links the shared library, as users do, and so has to compile the one internal function that it needs.
 target_sources(argand_peers PRIVATE ../src/cpu/processor.cpp)
 target_link_libraries(argand_peers PRIVATE argand argand_conformance_headers fmt::fmt-header-only PkgConfig::volk PkgConfig::openblas
-  PkgConfig::isal ${ARGAND_GF_COMPLETE_LIBRARY} ${ARGAND_LIQUID_LIBRARY})
+  PkgConfig::isal ${ARGAND_GF_COMPLETE_LIBRARY} ${ARGAND_LIQUID_LIBRARY} ${CMAKE_DL_LIBS})
 set_source_files_properties(bit_loops.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-fno-tree-vectorize")
 set_source_files_properties(limits.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
 

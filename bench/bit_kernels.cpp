@@ -10,6 +10,7 @@ extern "C" {
 
 #include "bit_loops.hpp"
 #include "comparison.hpp"
+#include "intel.hpp"
 
 namespace argand::bench {
 namespace {
@@ -94,7 +95,9 @@ void compare_crcs(Report& report, std::size_t n) {
   const Crc crc32("CRC-32");
   require_agreement(crc32.compute(x) == crc32_gzip_refl(0, x.data(), n));
   const auto limit = carryless_products(n / 8);
-  report.row("CRC-32", n, ours(crc32), {{"ISA-L crc32_gzip_refl", OURS(keep(crc32_gzip_refl(0, x.data(), n)))}},
+  report.row("CRC-32", n, ours(crc32),
+             {{"ISA-L crc32_gzip_refl", OURS(keep(crc32_gzip_refl(0, x.data(), n)))},
+              intel("ippsCRC32_8u", x.data(), static_cast<int>(n), arena.random<u32>(1).data())},
              limit, 1);
   for (const char* name :
        {"CRC-5/USB", "CRC-12/UMTS", "CRC-24/LTE-A", "CRC-32C", "CRC-64/ECMA-182", "CRC-64/NVME"}) {

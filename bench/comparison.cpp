@@ -4,12 +4,15 @@
 
 #include <cmath>
 #include <cstdio>
+#include <optional>
 #include <utility>
 
 namespace argand::bench {
 namespace {
 
 constexpr std::size_t kRounds = 61;
+/// From this many elements on, a third of the rounds are run.
+constexpr std::size_t kLong = 1 << 22;
 
 using conformance::paired_ratio;
 using conformance::quantile;
@@ -30,35 +33,46 @@ void Report::geometric_mean(double target) const {
   if (ratios_.empty()) return;
   double mean = 1;
   for (const double ratio : ratios_) mean *= std::pow(ratio, 1 / static_cast<double>(ratios_.size()));
-  fmt::print("| Geometric mean | | | | | {:.2f} | {} | |\n", mean, verdict(mean, target));
+  fmt::print("| Geometric mean | | | | | {:.2f} | {} | | |\n", mean, verdict(mean, target));
 }
 
 void Report::section(const std::string& title, const std::string& limit) {
   ratios_.clear();
   pending_heading_ = fmt::format(
-      "\n### {}\n\nLimit: {}.\n\n| Kernel | Elements | Argand | Peer | Peer's time | Ratio (quartiles) | "
-      "Target | Limit |\n"
-      "|---|--:|--:|---|--:|--:|--:|--:|\n",
+      "\n### {}\n\nLimit: {}.\n\n| Kernel | Elements | Argand | Limit | Peer | Ratio | Target | Intel's best | "
+      "Ratio |\n|---|--:|--:|--:|---|--:|--:|---|--:|\n",
       title, limit);
 }
 
 void Report::row(const std::string& name, std::size_t n, const Timed& ours, const std::vector<Rival>& peers,
                  const Timed& limit, double target) {
   if (name.find(filter_) == std::string::npos) return;
-  std::vector<Timed> contenders{ours, limit};
-  for (const Rival& peer : peers) contenders.push_back(peer.run);
-  const auto times = conformance::time_in_turn(contenders, kRounds);
+  std::vector<Rival> present;
+  std::copy_if(peers.begin(), peers.end(), std::back_inserter(present),
+               [](auto& peer) { return bool(peer.run); });
+  std::vector<Timed> contenders(present.size());
+  std::transform(present.begin(), present.end(), contenders.begin(), [](auto& peer) { return peer.run; });
+  contenders.push_back(ours);
+  if (limit) contenders.push_back(limit);
+  const auto times = conformance::time_in_turn(contenders, n < kLong ? kRounds : kRounds / 3 + 1);
+  const auto ratio = [&](std::size_t peer, double fraction = 0.5) {
+    return paired_ratio(times[peer], times[present.size()], fraction);
+  };
 
-  std::size_t best = 0;
-  for (std::size_t i = 1; i < peers.size(); ++i) {
-    if (paired_ratio(times[2 + i], times[2 + best]) < 1) best = i;
+  std::optional<std::size_t> fastest[2];
+  for (std::size_t i = 0; i < present.size(); ++i) {
+    auto& best = fastest[present[i].is_intel ? 1 : 0];
+    if (!best || ratio(i) < ratio(*best)) best = i;
   }
-  const auto ratio = [&](double fraction) { return paired_ratio(times[2 + best], times[0], fraction); };
-  ratios_.push_back(ratio(0.5));
-  fmt::print("{}| {} | {} | {} | {} | {} | {:.2f} ({:.2f}–{:.2f}) | {} | {} |\n",
-             std::exchange(pending_heading_, ""), name, fmt::group_digits(n), time_text(times[0]),
-             peers[best].name, time_text(times[2 + best]), ratio(0.5), ratio(0.25), ratio(0.75),
-             verdict(ratio(0.5), target), time_text(times[1]));
+  const auto cells = [&](std::optional<std::size_t> i) {
+    return i ? fmt::format("{} | {:.2f} ({:.2f}–{:.2f})", present[*i].name, ratio(*i), ratio(*i, 0.25),
+                           ratio(*i, 0.75))
+             : " | ";
+  };
+  ratios_.push_back(ratio(fastest[0].value()));
+  fmt::print("{}| {} | {} | {} | {} | {} | {} | {} |\n", std::exchange(pending_heading_, ""), name,
+             fmt::group_digits(n), time_text(times[present.size()]), limit ? time_text(times.back()) : "",
+             cells(fastest[0]), verdict(ratios_.back(), target), cells(fastest[1]));
   std::fflush(stdout);
 }
 

@@ -22,7 +22,8 @@ inline constexpr const char* kTraffic = "a loop that only loads and stores the s
 
 struct Rival {
   std::string name;
-  Timed run;
+  Timed run;              ///< Empty if the library isn't there.
+  bool is_intel = false;  ///< IPP and MKL have a column of their own, and set no target.
 };
 
 class Report {
@@ -30,6 +31,10 @@ class Report {
   /// Only rows whose name contains `filter` are measured.
   explicit Report(std::string filter) : filter_(std::move(filter)) {}
 
+  /// Whether a row that starts so could be measured, for tables that are slow to set up.
+  [[nodiscard]] bool wants_any(std::string_view start) const {
+    return filter_.starts_with(start) || start.find(filter_) != std::string_view::npos;
+  }
   /// Starts a table. `limit` says what its rows' hardware limit is.
   void section(const std::string& title, const std::string& limit);
   /// Compares with the fastest of the peers. `target` is the ratio that Argand aims for, or 0.
@@ -97,5 +102,6 @@ void compare_signal_kernels(Report& report);
 void compare_signal_chains(Report& report);
 void compare_bit_kernels(Report& report);
 void compare_products(Report& report);
+void compare_streaming(Report& report);
 
 }  // namespace argand::bench

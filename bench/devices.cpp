@@ -25,8 +25,7 @@ class DeviceBench {
     };
     from.copy_from(std::vector(from.size(), std::byte{1}));
     const auto row = [&](const char* name, std::size_t moved, auto ours) {
-      report_.row(name, n, waited(ours), {{"The device's own copy", copy(moved)}}, copy(moved),
-                  is_cuda_ ? 0.85 : 0.6);
+      report_.row(name, n, waited(ours), {{"The limit", copy(moved)}}, nullptr, is_cuda_ ? 0.85 : 0.6);
     };
     const Expression peak("max(abs2(x * conj(y)))", {input<cf32>("x"), input<cf32>("y")});
     report_.section("Maps and reductions on " + device_.info().name,

@@ -4,6 +4,7 @@
 #include <volk/volk_typedefs.h>
 
 #include <cmath>
+#include <regex>
 #include <tuple>
 
 #include "volk_arguments.hpp"
@@ -21,7 +22,9 @@ class Comparison {
       return reinterpret_cast<const char* (*)()>(dlsym(library, "volk_get_machine"))();
     };
     fmt::print(
-        "\n### The drop-in library\n\nStock VOLK's time ({}) over ours ({}), through the `_a` pointers.\n\n| "
+        "\n### The drop-in library\n\nStock VOLK's time ({}) over ours ({}), through the `_a` pointers. The "
+        "regular "
+        "kernels are all but the decoders and the trellis kernels that VOLK deprecates.\n\n| "
         "Kernel | 31 | 1,024 | 2^22 | Ours at 1,024 |\n|---|--:|--:|--:|--:|\n",
         machine(libraries_[1]), machine(libraries_[0]));
   }
@@ -48,13 +51,27 @@ class Comparison {
   }
 
   void finish() const {
-    if (count_ == 0) return;
-    const auto mean = [&](std::size_t k) { return std::exp(log_sums_[k] / count_); };
-    fmt::print("| **Geometric mean of {}** | {:.2f} | {:.2f} | {:.2f} | |\n", count_, mean(0), mean(1),
-               mean(2));
+    regular_.print("regular kernels");
+    all_.print("kernels");
   }
 
  private:
+  struct GeometricMeans {
+    double log_sums[std::size(kLengths)] = {};
+    int count = 0;
+
+    void add(const double* ratios) {
+      for (std::size_t k = 0; k < std::size(kLengths); ++k) log_sums[k] += std::log(ratios[k]);
+      ++count;
+    }
+    void print(std::string_view kind) const {
+      const auto mean = [&](std::size_t k) { return std::exp(log_sums[k] / count); };
+      if (count > 0)
+        fmt::print("| **Geometric mean of {} {}** | {:.2f} | {:.2f} | {:.2f} | |\n", count, kind, mean(0),
+                   mean(1), mean(2));
+    }
+  };
+
   static void* open(const char* path) {
     void* const library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     return library != nullptr ? library : throw Error(dlerror());
@@ -62,24 +79,27 @@ class Comparison {
 
   void add(const std::string& kernel, const std::function<std::vector<Timed>(Arguments&)>& contenders) {
     double ratios[std::size(kLengths)];
-    double seconds[std::size(kLengths)];
+    std::vector<std::vector<double>> times[std::size(kLengths)];
     for (std::size_t k = 0; k < std::size(kLengths); ++k) {
       Arguments arguments(kernel, kLengths[k]);
-      const auto times = conformance::time_in_turn(contenders(arguments), kLengths[k] > 1024 ? 7 : 31);
-      ratios[k] = conformance::paired_ratio(times[1], times[0]);
-      seconds[k] = conformance::quantile(times[0], 0.5);
-      log_sums_[k] += std::log(ratios[k]);
+      times[k] = conformance::time_in_turn(contenders(arguments), kLengths[k] > 1024 ? 7 : 61);
+      ratios[k] = conformance::paired_ratio(times[k][1], times[k][0]);
     }
-    ++count_;
-    fmt::print("| {} | {:.2f} | {:.2f} | {:.2f} | {:.0f} ns |\n", kernel, ratios[0], ratios[1], ratios[2],
-               seconds[1] * 1e9);
+    static const std::regex irregular("conv_k7|polar|max_star|add_quad|permute|branch");
+    if (!std::regex_search(kernel, irregular)) regular_.add(ratios);
+    all_.add(ratios);
+    const auto quartile = [&](double fraction) {
+      return conformance::paired_ratio(times[1][1], times[1][0], fraction);
+    };
+    fmt::print("| {} | {:.2f} | {:.2f} ({:.2f}–{:.2f}) | {:.2f} | {:.0f} ns |\n", kernel, ratios[0], ratios[1],
+               quartile(0.25), quartile(0.75), ratios[2], conformance::quantile(times[1][0], 0.5) * 1e9);
     std::fflush(stdout);
   }
 
   void* libraries_[2];
   std::string filter_;
-  double log_sums_[std::size(kLengths)] = {};
-  int count_ = 0;
+  GeometricMeans regular_;
+  GeometricMeans all_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "comparison.hpp"
+#include "intel.hpp"
 
 namespace argand::bench {
 namespace {
@@ -23,9 +24,14 @@ void compare_correlator(Report& report, const std::string& type, std::size_t inp
     return Rival{"OpenBLAS cherk", OURS(cblas_cherk(CblasRowMajor, CblasLower, form, n, kTimes, 1,
                                                     floats.data(), stride, 0, square.data(), n))};
   };
+  const auto mkl = [=](CBLAS_TRANSPOSE form, int stride) {
+    return intel("cblas_cherk", CblasRowMajor, CblasLower, form, n, int{kTimes}, 1.0F, floats.data(), stride,
+                 0.0F, square.data(), n);
+  };
   report.row("correlate " + type + ", " + std::to_string(inputs) + " inputs", kTimes,
              OURS(correlate(x, SampleLayout::time_input(kTimes, inputs), triangle, MatrixForm::lower_triangle)),
-             {cherk(CblasConjTrans, n), cherk(CblasNoTrans, kTimes)},
+             {cherk(CblasConjTrans, n), cherk(CblasNoTrans, kTimes), mkl(CblasConjTrans, n),
+              mkl(CblasNoTrans, kTimes)},
              fused_multiply_adds(4 * triangle.size() * kTimes), target);
 }
 
@@ -48,16 +54,20 @@ void compare_products(Report& report, std::size_t size, std::size_t batch, doubl
   const auto a = arena.random<cf32>(batch * each);
   const auto b = arena.random<cf32>(batch * each);
   const auto out = arena.random<cf32>(batch * each);
+  static constexpr cf32 one = 1;
+  static constexpr cf32 zero = 0;
+  const auto n = static_cast<int>(size);
+  const Rival batched =
+      intel("cblas_cgemm_batch_strided", CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, &one, a.data(), n,
+            n * n, b.data(), n, n * n, &zero, out.data(), n, n * n, static_cast<int>(batch));
   const auto cgemm = timed([=] {
-    const cf32 one = 1;
-    const cf32 zero = 0;
-    const auto n = static_cast<int>(size);
     for (std::size_t k = 0; k < out.size(); k += each)
       cblas_cgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, &one, &a[k], n, &b[k], n, &zero, &out[k],
                   n);
   });
   report.row("matrix_multiply " + std::to_string(size) + " x " + std::to_string(size), batch,
-             OURS(matrix_multiply({a, size, size}, {b, size, size}, out)), {{"OpenBLAS cgemm", cgemm}},
+             OURS(matrix_multiply({a, size, size}, {b, size, size}, out)),
+             {{"OpenBLAS cgemm", cgemm}, batched, mkl_generated_products(size, a.data(), b.data(), out)},
              fused_multiply_adds(4 * batch * each * size), target);
 }
 

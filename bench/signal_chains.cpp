@@ -7,6 +7,7 @@
 #include <complex>
 
 #include "comparison.hpp"
+#include "intel.hpp"
 #include "volk_rival.hpp"
 
 namespace argand::bench {
@@ -23,31 +24,42 @@ void compare_maths(Report& report) {
   const auto second = arena.random<float>(n);
   abs(positive, positive);
   scale(y, 3, y);
-  const auto row = [&](const char* name, const Timed& ours, const Rival& peer) {
-    report.row(name, n, ours, {peer}, traffic(x, {}, out), 0);
+  const auto row = [&](const char* name, const Timed& ours, const std::vector<Rival>& peers) {
+    report.row(name, n, ours, peers, traffic(x, {}, out), 0);
   };
-#define UNARY(name, peer, in) \
-  row("maths " #name, OURS(argand::name(in, out)), VOLK(32f_##peer##_32f, out.data(), (in).data(), n))
+#define UNARY(name, peer, Intel, in)                                \
+  row("maths " #name, OURS(argand::name(in, out)),                  \
+      {VOLK(32f_##peer##_32f, out.data(), (in).data(), n),          \
+       intel("ipps" #Intel "_32f_A21", (in).data(), out.data(), n), \
+       intel("vs" #Intel, n, (in).data(), out.data())})
   report.section("Maths", kTraffic);
-  UNARY(sin, sin, y);
-  UNARY(cos, cos, y);
-  UNARY(tan, tan, y);
-  UNARY(asin, asin, x);
-  UNARY(acos, acos, x);
-  UNARY(atan, atan, y);
-  UNARY(exp, exp, y);
-  UNARY(log2, log2, positive);
-  UNARY(tanh, tanh, y);
-  UNARY(rsqrt, invsqrt, positive);
+  UNARY(sin, sin, Sin, y);
+  UNARY(cos, cos, Cos, y);
+  UNARY(tan, tan, Tan, y);
+  UNARY(asin, asin, Asin, x);
+  UNARY(acos, acos, Acos, x);
+  UNARY(atan, atan, Atan, y);
+  UNARY(exp, exp, Exp, y);
+  row("maths log2", OURS(argand::log2(positive, out)),
+      {VOLK(32f_log2_32f, out.data(), positive.data(), n), intel("vsLog2", n, positive.data(), out.data())});
+  UNARY(tanh, tanh, Tanh, y);
+  UNARY(rsqrt, invsqrt, InvSqrt, positive);
 #if VOLK_VERSION >= 030300
-  UNARY(reciprocal, reciprocal, x);
+  UNARY(reciprocal, reciprocal, Inv, x);
   row("maths sincos", OURS(argand::sincos(y, out, second)),
-      VOLK(32f_sincos_32f_x2, out.data(), second.data(), y.data(), n));
+      {VOLK(32f_sincos_32f_x2, out.data(), second.data(), y.data(), n),
+       intel("ippsSinCos_32f_A21", y.data(), out.data(), second.data(), n),
+       intel("vsSinCos", n, y.data(), out.data(), second.data())});
 #endif
   row("maths pow", OURS(argand::pow(positive, y, out)),
-      VOLK(32f_x2_pow_32f, out.data(), y.data(), positive.data(), n));
-  row("maths arg", OURS(arg(z, out)), VOLK(32fc_s32f_atan2_32f, out.data(), z.data(), 1, n));
-  row("maths power_db", OURS(power_db(z, out)), VOLK(32fc_s32f_power_spectrum_32f, out.data(), z.data(), 1, n));
+      {VOLK(32f_x2_pow_32f, out.data(), y.data(), positive.data(), n),
+       intel("ippsPow_32f_A21", positive.data(), y.data(), out.data(), n),
+       intel("vsPow", n, positive.data(), y.data(), out.data())});
+  row("maths arg", OURS(arg(z, out)),
+      {VOLK(32fc_s32f_atan2_32f, out.data(), z.data(), 1, n), intel("ippsPhase_32fc", z.data(), out.data(), n),
+       intel("ippsArg_32fc_A21", z.data(), out.data(), n), intel("vcArg", n, z.data(), out.data())});
+  row("maths power_db", OURS(power_db(z, out)),
+      {VOLK(32fc_s32f_power_spectrum_32f, out.data(), z.data(), 1, n)});
   report.geometric_mean(1.2);
 }
 
@@ -109,10 +121,13 @@ void compare_modulation(Report& report) {
         decimation == 1                                                                                       \
             ? OURS(firfilt_##liquid##_execute_block(filter.get(), x.data(), n, out.data()))                   \
             : OURS(firdecim_##liquid##_execute_block(decimator.get(), x.data(), n / decimation, out.data())); \
+    std::vector<Rival> peers{{"VOLK dot products", dots}, {"liquid-dsp", blocks}};                            \
+    for (int direct = 0; decimation == 1 && direct < 2; ++direct)                                             \
+      peers.push_back(ipp_fir(arena, taps, x.data(), out, direct == 1));                                      \
     report.row(title + name, n, timed([=, fir = FirFilter<Sample, Tap>(taps, decimation)]() mutable {         \
                  fir.process(x.first(n), out);                                                                \
                }),                                                                                            \
-               {{"VOLK dot products", dots}, {"liquid-dsp", blocks}},                                         \
+               peers,                                                                                         \
                fused_multiply_adds(std::size_t{n} / decimation * count * sizeof(Sample) * sizeof(Tap) / 16),  \
                decimation == 1 ? 2 : 0);                                                                      \
   }

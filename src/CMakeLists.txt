@@ -32,6 +32,11 @@ target_link_libraries(argand_cpu PRIVATE OpenMP::OpenMP_CXX)
 argand_unite(argand_core)
 target_compile_options(argand_cpu PRIVATE $<$<CONFIG:Check>:-O0>)
 argand_unite(argand_cpu)
+# The large ones would use up one another's allowance for inlining, and ThreadSanitizer replaces dispatch.cpp.
+set_source_files_properties(cpu/binary_field.cpp cpu/dispatch.cpp cpu/invoke.cpp cpu/kernels.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Hundreds of wrappers that touch no array, and would take a sanitizer most of a minute to compile.
+set_source_files_properties(cpu/invoke.cpp cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Check>:-fno-sanitize=all>)
 
 argand_code(argand_device OBJECT device device/context.cpp device/device.cpp device/driver.cpp device/generator.cpp
   device/pass.cpp device/products.cpp)
@@ -55,7 +60,7 @@ function(add_simd_target name highway_name)
   target_include_directories(argand_${name} SYSTEM PRIVATE ${ARGAND_HIGHWAY_INCLUDE_DIR})
   target_compile_definitions(argand_${name} PRIVATE
     ARGAND_SIMD_TARGET=${name} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_name} HWY_DISABLE_PCLMUL_AES)
-  # Checking every reference to a vector would triple the time to compile.
+    # Checking every reference to a vector would triple the time to compile.
   target_compile_options(argand_${name} PRIVATE $<$<CONFIG:Check>:-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr>)
   target_precompile_headers(argand_${name} PRIVATE
     <algorithm> <complex> <functional> <memory> <optional> <span> <string> <vector> <simd/targets.hpp> <hwy/highway.h>)
@@ -100,7 +105,9 @@ target_compile_features(argand PUBLIC cxx_std_20)
 target_include_directories(argand PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(argand PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Classes' layouts may change with the minor version, so a program keeps the library that it was built with.
+set_target_properties(argand PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # The same code with its internals in reach, for the command, the tests and the benchmarks.
 add_library(argand_internal STATIC EXCLUDE_FROM_ALL ${objects})

@@ -37,8 +37,10 @@ add_test(NAME sweep COMMAND argand-sweep 1009)
 
 add_subdirectory(device)
 if(ARGAND_BUILD_VOLK)
-  add_test_program(volk_consistency EXCLUDE_FROM_ALL volk/consistency.cpp)
+  add_test_program(volk_consistency volk/consistency.cpp)
+  target_compile_options(volk_consistency PRIVATE -O0)
   target_link_libraries(volk_consistency PRIVATE argand argand_volk argand_conformance_headers)
+  add_test(NAME volk_consistency COMMAND volk_consistency)
 endif()
 include(DocExamples.cmake)
 
@@ -71,6 +73,7 @@ if(ARGAND_BUILD_COMMAND)
   endif()
 
   # These need clang's libFuzzer, so scripts/check builds them by name.
+  option(ARGAND_FUZZ "Instrument the parsers for libFuzzer" OFF)
   if(ARGAND_FUZZ)
     target_compile_options(argand_io PRIVATE -fsanitize=fuzzer-no-link)
     target_compile_options(argand_core PRIVATE -fsanitize=fuzzer-no-link)

@@ -94,8 +94,7 @@ inline i16 max_star(i16 a, i16 b) { return static_cast<i16>(a - b) > 0 ? a : b; 
 inline void merge_frozen(u8* out, const u8* is_frozen, const u8* frozen, const u8* information, std::size_t n) {
   for (std::size_t i = 0; i < n; ++i) {
     const std::size_t takes_frozen = is_frozen[i] != 0 ? 1 : 0;
-    const u8* const sources[] = {information, frozen};
-    out[i] = *sources[takes_frozen];
+    out[i] = *(takes_frozen != 0 ? frozen : information);
     frozen += takes_frozen;
     information += 1 - takes_frozen;
   }

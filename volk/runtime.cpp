@@ -17,7 +17,7 @@ using argand::Target;
 
 constexpr std::size_t kPathBytes = 512;
 
-std::string machine_of(Target target) { return "argand_" + std::string(name(target)); }
+std::string machine_of(Target target) { return "argand_" + std::string(target_name(target)); }
 
 }  // namespace
 

@@ -105,6 +105,11 @@ class Generator {
   std::mt19937_64 random_;
 };
 
+void repeat_start(std::vector<std::byte>& bytes, std::size_t period) {
+  for (std::size_t at = period; at < bytes.size(); at += period)
+    std::copy_n(bytes.data(), std::min(period, bytes.size() - at), &bytes[at]);
+}
+
 void put_limits_in_order(const Kernel& kernel, const std::vector<Argument>& arguments) {
   const auto limit = [&](std::size_t k) {
     const Real value = get(kernel.operands[k], arguments[k], 0).real();
@@ -123,12 +128,15 @@ Inputs::Inputs(const Kernel& kernel, std::size_t n, Pattern pattern, std::uint64
     memory_.push_back({std::vector<std::byte>(bytes), std::vector<std::byte>(operand.split ? bytes : 0)});
   }
   Generator generator(kernel, pattern, seed);
+  // A map takes each element alone, so its long inputs may repeat, with a prime period that no loop shares.
+  const std::size_t fresh = kernel.form == Form::map ? std::min<std::size_t>(n, 8191) : n;
   const std::vector<Argument> arguments = from(0);
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const Operand& operand = kernel.operands[k];
     switch (operand.role) {
       case Operand::Role::input:
-        for (std::size_t i = 0; i < n; ++i) set(operand, arguments[k], i, generator.element(operand.type));
+        for (std::size_t i = 0; i < fresh; ++i) set(operand, arguments[k], i, generator.element(operand.type));
+        for (auto& bytes : memory_[k]) repeat_start(bytes, fresh * stride_of(operand));
         break;
       case Operand::Role::scalar: set(operand, arguments[k], 0, generator.element(operand.type)); break;
       case Operand::Role::scaling: set(operand, arguments[k], 0, generator.scaling()); break;

@@ -49,7 +49,8 @@ bool is_correctly_rounded(Real got, Real exact, const ElementType& type) {
 /// |first| * |second| + |third| over the inputs.
 Real size_of_terms(const Kernel& kernel, const Argument* arguments, std::size_t i) {
   const auto size = [&](std::size_t k) { return magnitude(get(kernel.operands[k], arguments[k], i)); };
-  return size(0) * size(1) + (kernel.operands[2].role == Operand::Role::output ? 0 : size(2));
+  const auto is_input = [&](std::size_t k) { return kernel.operands[k].role != Operand::Role::output; };
+  return is_input(1) ? size(0) * size(1) + (is_input(2) ? size(2) : 0) : size(0);
 }
 
 bool is_acceptable(const Kernel& kernel, const ElementType& type, Number got, Number exact, Real terms) {

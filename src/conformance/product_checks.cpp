@@ -147,9 +147,9 @@ void check_product(Shape shape, unsigned variant, std::mt19937_64& random, const
   const std::size_t rows = shape.rows;
   const std::size_t inner = shape.inner;
   const std::size_t columns = shape.columns;
-  const auto op_a = static_cast<Op>(variant % 4);
-  const auto op_b = static_cast<Op>(variant / 4 % 4);
-  const auto transposes = [](Op op) { return op == Op::transpose || op == Op::adjoint; };
+  const auto op_a = static_cast<MatrixOp>(variant % 4);
+  const auto op_b = static_cast<MatrixOp>(variant / 4 % 4);
+  const auto transposes = [](MatrixOp op) { return op == MatrixOp::transpose || op == MatrixOp::adjoint; };
   const std::size_t batch = 1 + random() % 3;
   const std::size_t sizes[] = {rows * inner, inner * columns, rows * columns};
   const GuardedMemory memory[] = {GuardedMemory(batch * sizes[0] * sizeof(cf32)),
@@ -176,7 +176,7 @@ void check_product(Shape shape, unsigned variant, std::mt19937_64& random, const
   const auto element = [&](const Matrices& m, std::size_t item, std::size_t i, std::size_t j) {
     const cf32 value = m.data[item * m.rows * m.columns % m.data.size() +
                               (transposes(m.op) ? j * m.columns + i : i * m.columns + j)];
-    return m.op == Op::conjugate || m.op == Op::adjoint ? std::conj(value) : value;
+    return m.op == MatrixOp::conjugate || m.op == MatrixOp::adjoint ? std::conj(value) : value;
   };
   const auto add = [](ExactProducts& exact, Number x, Number y) {
     exact.add(x, std::sqrt(std::norm(cf64(x))), y, std::sqrt(std::norm(cf64(y))));

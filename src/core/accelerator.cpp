@@ -78,7 +78,7 @@ const DeviceMemory& DeviceMemory::holding(const void* address, std::size_t bytes
 }
 
 Accelerator* accelerator_for(Execution how, std::span<const void* const> arrays) {
-  if (how.device != nullptr) return how.device->accelerator().get();
+  if (how.device != nullptr) return Accelerator::of(*how.device).get();
   const auto found = std::find_if(arrays.begin(), arrays.end(), is_device_address);
   return found == arrays.end() ? nullptr : &DeviceMemory::holding(*found, 0).owner();
 }

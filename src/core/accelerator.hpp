@@ -50,6 +50,9 @@ class detail::Accelerator {
  public:
   virtual ~Accelerator() = default;
 
+  static const std::shared_ptr<Accelerator>& of(const Device& device) { return device.accelerator_; }
+  static Device as_device(std::shared_ptr<Accelerator> accelerator) { return Device(std::move(accelerator)); }
+
   inline static std::atomic<u64> opened_so_far = 0;
   /// It tells apart the addresses of devices that wrap the same memory.
   const u64 serial = opened_so_far++;

@@ -95,7 +95,7 @@ class Compiler {
  public:
   Program compile(const std::vector<Term>& results, const std::vector<Term>& variables) {
     for (const Term& variable : variables) {
-      const auto kind = variable.syntax().kind;
+      const auto kind = Syntax::of(variable).kind;
       if (kind != Syntax::Kind::input && kind != Syntax::Kind::parameter)
         reject("`variables` must come from `input` and `parameter`");
       visit(variable);
@@ -109,7 +109,7 @@ class Compiler {
       if (!item.offered.literal) program_.results.push_back(item.node);
       if (item.has_pair) program_.results.push_back(item.node + 1);
       if (program_.results.size() > Scalars::kMost)
-        reject("there may be only " + std::to_string(Scalars::kMost) + " results", result.syntax().position);
+        reject("there may be only " + std::to_string(Scalars::kMost) + " results", Syntax::of(result).position);
     }
     if (results.empty()) reject("there must be a result");
     return pruned();
@@ -142,7 +142,7 @@ class Compiler {
   const Item* keep(Item item) { return items_.emplace_back(std::make_unique<Item>(std::move(item))).get(); }
 
   const Item* visit(const Term& term) {
-    const Syntax& syntax = term.syntax();
+    const Syntax& syntax = Syntax::of(term);
     if (const auto found = visited_.find(&syntax); found != visited_.end()) return found->second;
     if (syntax.kind == Syntax::Kind::input || syntax.kind == Syntax::Kind::parameter) return variable(syntax);
     if (syntax.kind != Syntax::Kind::call)
@@ -202,18 +202,18 @@ class Compiler {
     return pattern.name == item.function &&
            std::equal(pattern.arguments.begin(), pattern.arguments.end(), item.arguments.begin(),
                       item.arguments.end(), [&](const Term& part, const Item* argument) {
-                        return matches(part.syntax(), *argument, captures);
+                        return matches(Syntax::of(part), *argument, captures);
                       });
   }
 
   const Item* fuse(const Item& written) {
     for (std::size_t rule = 0; rule < fusions().size(); rule += 2) {
       Captures captures{};
-      if (!matches(fusions()[rule].syntax(), written, captures)) continue;
-      const Syntax& fused = fusions()[rule + 1].syntax();
+      if (!matches(Syntax::of(fusions()[rule]), written, captures)) continue;
+      const Syntax& fused = Syntax::of(fusions()[rule + 1]);
       Items arguments;
       for (const Term& name : fused.arguments)
-        arguments.push_back(captures.at(static_cast<std::size_t>(name.syntax().name[0] - 'a')));
+        arguments.push_back(captures.at(static_cast<std::size_t>(Syntax::of(name).name[0] - 'a')));
       const auto match = find_match(fused.name, offered_by(arguments));
       if (match && !promotes(*match, arguments)) return apply(fused.name, arguments);
     }

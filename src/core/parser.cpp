@@ -27,7 +27,7 @@ class Parser {
   Parser(std::string_view text, const std::vector<Term>& variables) : text_(text) {
     if (text.size() > kLongestText)
       reject("the text may have only " + std::to_string(kLongestText) + " characters");
-    for (const Term& variable : variables) names_.emplace(variable.syntax().name, variable);
+    for (const Term& variable : variables) names_.emplace(Syntax::of(variable).name, variable);
   }
 
   std::vector<Term> results() {

@@ -49,11 +49,11 @@ std::string point_at(std::string_view text, std::size_t position) {
          std::string(position - start, ' ') + "^";
 }
 
-Term make_term(Syntax syntax) { return Term(std::make_shared<const Syntax>(std::move(syntax))); }
+Term make_term(Syntax syntax) { return std::move(syntax).to_term(); }
 
 Term make_call(std::string_view function, std::vector<Term> arguments, std::size_t position) {
   std::size_t depth = 0;
-  for (const Term& argument : arguments) depth = std::max(depth, argument.syntax().depth);
+  for (const Term& argument : arguments) depth = std::max(depth, Syntax::of(argument).depth);
   if (depth >= kDeepestNesting)
     reject("terms may nest only " + std::to_string(kDeepestNesting) + " deep", position);
   return make_term(

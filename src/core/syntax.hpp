@@ -31,6 +31,9 @@ struct detail::Syntax {
   std::vector<Term> arguments{};
   std::size_t position = kNowhere;
   std::size_t depth = 1;
+
+  static const Syntax& of(const Term& term) { return *term.syntax_; }
+  [[nodiscard]] Term to_term() && { return Term(std::make_shared<const Syntax>(std::move(*this))); }
 };
 using detail::Syntax;
 

@@ -30,14 +30,15 @@ ARGAND_TYPES_received(ARGAND_ENTRIES, )
 }  // namespace
 
 template <class Sample, class Result>
-Accumulator<Sample, Result>::Accumulator(Scaling scaling, ClipLevels clip) : scaling_(scaling), clip_(clip) {
+detail::Accumulator<Sample, Result>::Accumulator(Scaling scaling, ClipLevels clip)
+    : scaling_(scaling), clip_(clip) {
   static constexpr CallNames kNames{"Accumulator", "(scaling, clip)"};
   check_value(kNames, scaling);
   check_value(kNames, clip);
 }
 
 template <class Sample, class Result>
-void Accumulator<Sample, Result>::add(std::span<const Sample> x, Execution how) {
+void detail::Accumulator<Sample, Result>::add(std::span<const Sample> x, Execution how) {
   if (wants_device(how, x.data()) && !x.empty()) {
     const Argument arguments[] = {cpu::erased(x), {&scaling_}, {&clip_}};
     return sums_.merge(
@@ -53,7 +54,7 @@ void Accumulator<Sample, Result>::add(std::span<const Sample> x, Execution how) 
 }
 
 template <class Sample, class Result>
-void Accumulator<Sample, Result>::merge(const Accumulator& later) {
+void detail::Accumulator<Sample, Result>::merge(const Accumulator& later) {
   if (later.scaling_ != scaling_ || later.clip_ != clip_) {
     throw ArgumentError("argand::Accumulator::merge: `later` has another scaling or other clip levels");
   }
@@ -61,15 +62,15 @@ void Accumulator<Sample, Result>::merge(const Accumulator& later) {
 }
 
 template <class Sample, class Result>
-Result Accumulator<Sample, Result>::result() const {
+Result detail::Accumulator<Sample, Result>::result() const {
   if (sums_.count == 0) throw SizeError("argand::Accumulator::result: no samples have been added");
   return FormOf<Result>::finish(sums_, nullptr, scaling_);
 }
 
-#define ARGAND_INSTANTIATE(T, ...)           \
-  template class Accumulator<T, PowerStats>; \
-  template class Accumulator<T, double>;     \
-  template class Accumulator<T, SignalStats>;
+#define ARGAND_INSTANTIATE(T, ...)                   \
+  template class detail::Accumulator<T, PowerStats>; \
+  template class detail::Accumulator<T, double>;     \
+  template class detail::Accumulator<T, SignalStats>;
 ARGAND_TYPES_received(ARGAND_INSTANTIATE, )
 
 }  // namespace argand

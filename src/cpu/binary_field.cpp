@@ -161,7 +161,7 @@ BinaryField::BinaryField(int degree, u128 lower_terms)
   }
 }
 
-template <FieldWord Word>
+template <detail::FieldWord Word>
 void BinaryField::Arrays<Word>::multiply(const BinaryField& field, In x, In y, Out out, Execution how) {
   static constexpr CallNames kNames{"BinaryField::multiply", "(x, y, out)"};
   if (wants_device(how, x.data(), y.data(), out.data()))
@@ -170,7 +170,7 @@ void BinaryField::Arrays<Word>::multiply(const BinaryField& field, In x, In y, O
   run<Word>(kNames, field, field.reciprocal_, how, work, x, y, out);
 }
 
-template <FieldWord Word>
+template <detail::FieldWord Word>
 void BinaryField::Arrays<Word>::square(const BinaryField& field, In x, Out out, Execution how) {
   static constexpr CallNames kNames{"BinaryField::square", "(x, out)"};
   if (wants_device(how, x.data(), out.data()))
@@ -181,7 +181,7 @@ void BinaryField::Arrays<Word>::square(const BinaryField& field, In x, Out out, 
   run<Word>(kNames, field, field.reciprocal_, how, work, x, out);
 }
 
-template <FieldWord Word>
+template <detail::FieldWord Word>
 void BinaryField::Arrays<Word>::power(const BinaryField& field, In x, u64 exponent, Out out, Execution how) {
   const auto work = [=](auto& arithmetic, std::size_t n, auto* from, auto* to) {
     arithmetic.power(n, from, exponent, to);
@@ -189,7 +189,7 @@ void BinaryField::Arrays<Word>::power(const BinaryField& field, In x, u64 expone
   run<Word>({"BinaryField::power", "(x, out)"}, field, field.reciprocal_, how, work, x, out);
 }
 
-template <FieldWord Word>
+template <detail::FieldWord Word>
 void BinaryField::Arrays<Word>::inverse(const BinaryField& field, In x, Out out, Execution how) {
   constexpr CallNames kNames{"BinaryField::inverse", "(x, out)"};
   check_irreducible(kNames, field);
@@ -199,7 +199,7 @@ void BinaryField::Arrays<Word>::inverse(const BinaryField& field, In x, Out out,
   run<Word>(kNames, field, field.reciprocal_, how, work, x, out);
 }
 
-template <FieldWord Word>
+template <detail::FieldWord Word>
 void BinaryField::Arrays<Word>::divide(const BinaryField& field, In x, In y, Out out, Execution how) {
   constexpr CallNames kNames{"BinaryField::divide", "(x, y, out)"};
   check_irreducible(kNames, field);
@@ -207,7 +207,7 @@ void BinaryField::Arrays<Word>::divide(const BinaryField& field, In x, In y, Out
   run<Word>(kNames, field, field.reciprocal_, how, work, x, y, out);
 }
 
-template <FieldWord Word>
+template <detail::FieldWord Word>
 void BinaryField::Arrays<Word>::multiply_accumulate(const BinaryField& field, In x, u128 factor, Out total,
                                                     Execution how) {
   static constexpr CallNames kNames{"BinaryField::multiply_accumulate", "(x, total)"};

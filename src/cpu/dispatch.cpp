@@ -103,7 +103,7 @@ Table make_table(Target target) {
 
 }  // namespace
 
-std::string_view name(Target target) { return kTargets.at(static_cast<std::size_t>(target)).name; }
+std::string_view target_name(Target target) { return kTargets.at(static_cast<std::size_t>(target)).name; }
 
 std::vector<Target> supported_targets() {
   std::vector<Target> targets;

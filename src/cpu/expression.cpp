@@ -205,6 +205,7 @@ Scalars Expression::run_with(std::span<const Binding> variables, std::span<const
   for (const NodeId id : compiled_->outline.scalar_results) {
     Scalars::Cell& cell = scalars.cells_[scalars.size_++];
     cell.type = program.nodes[id].type.name.data();
+    static_assert(sizeof(SignalStats) <= sizeof cell.bytes && sizeof cell.bytes <= sizeof(Cell));
     std::memcpy(cell.bytes, run.value_of(id), sizeof cell.bytes);
   }
   return scalars;

@@ -155,8 +155,8 @@ void FirFilter<Sample, Tap>::reset() {
 }
 
 template <class Sample, class Tap>
-std::size_t FirFilter<Sample, Tap>::output_size(std::size_t inputs) const {
-  return inputs < state_.missing ? 0 : (inputs - state_.missing) / state_.decimation + 1;
+std::size_t FirFilter<Sample, Tap>::output_size(std::size_t samples) const {
+  return samples < state_.missing ? 0 : (samples - state_.missing) / state_.decimation + 1;
 }
 
 template <class Sample, class Tap>

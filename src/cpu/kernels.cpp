@@ -21,12 +21,19 @@ template <class Form, Domain domain, auto kEntry, std::size_t kIndex, class... A
   return cpu::invoke_anywhere<typename Form::Result>(kIndex, how, n, cpu::erased(arguments)...);
 }
 
+template <class Call>
+consteval bool takes_terms(std::string_view kernel, Call /*call*/) {
+  return kernel == "convert" || std::is_invocable_v<Call, Term>;
+}
+
 }  // namespace
 }  // namespace argand
 
 // The qualified name makes a row that has no declaration in a public header a compile error.
 #define ARGAND_KERNEL(id, name, Form, parameters, arguments, formula, bound, domain)                        \
   auto argand::name(ARGAND_LIST parameters, Execution how)->Form::Result {                                  \
+    static_assert(takes_terms(#name, [](auto term) -> decltype(argand::name(term)) { return term; }),       \
+                  "its header lacks ARGAND_ON_TERMS");                                                      \
     static constexpr CallNames kNames{#name, #arguments};                                                   \
     return call<Form, Domain::domain, &Table::id, ARGAND_INDEX_OF(id)>(kNames, how, ARGAND_LIST arguments); \
   }

@@ -18,9 +18,9 @@ namespace {
 /// Fewer products than this aren't worth waking a thread for.
 constexpr double kLeastProducts = 1 << 18;
 
-bool transposes(Op op) { return op == Op::transpose || op == Op::adjoint; }
-bool conjugates(Op op) { return op == Op::conjugate || op == Op::adjoint; }
-Op conjugation_of(Op op) { return conjugates(op) ? Op::conjugate : Op::none; }
+bool transposes(MatrixOp op) { return op == MatrixOp::transpose || op == MatrixOp::adjoint; }
+bool conjugates(MatrixOp op) { return op == MatrixOp::conjugate || op == MatrixOp::adjoint; }
+MatrixOp conjugation_of(MatrixOp op) { return conjugates(op) ? MatrixOp::conjugate : MatrixOp::none; }
 
 /// A checked batch of products.
 class Products {

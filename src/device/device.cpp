@@ -145,7 +145,7 @@ Device open(std::string_view name, const DeviceOptions& options, bool gpu_layout
     if (options.tensor_cores && !driver->limits.has_tensor_cores && !gpu_layout)
       throw DeviceError("`tensor_cores` needs CUDA and sm_80 or later");
     const Settings settings{options.staging_bytes, options.tensor_cores, gpu_layout || !driver->limits.is_cpu};
-    return Device(std::make_shared<Runtime>(std::move(driver), settings));
+    return Accelerator::as_device(std::make_shared<Runtime>(std::move(driver), settings));
   });
 }
 
@@ -177,9 +177,10 @@ void copy_bytes(std::span<const std::byte> from, std::span<std::byte> to) {
                          : void(std::memcpy(to.data(), from.data(), to.size()));
 }
 
+using detail::DeviceBuffer;
 DeviceBuffer::DeviceBuffer(const Device& device, std::optional<void*> handle, std::size_t count,
                            std::size_t element_bytes)
-    : memory_(std::make_unique<DeviceMemory>(device.accelerator(), handle,
+    : memory_(std::make_unique<DeviceMemory>(Accelerator::of(device), handle,
                                              std::min(count, SIZE_MAX / element_bytes) * element_bytes)) {}
 DeviceBuffer::DeviceBuffer(DeviceBuffer&&) noexcept = default;
 DeviceBuffer& DeviceBuffer::operator=(DeviceBuffer&&) noexcept = default;

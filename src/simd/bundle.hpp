@@ -73,6 +73,7 @@ ARGAND_BUNDLED(root, hn::Sqrt(a))
 ARGAND_BUNDLED(estimate_rsqrt, hn::ApproximateReciprocalSqrt(a))
 ARGAND_BUNDLED(rounded, hn::Round(a))
 ARGAND_BUNDLED(is_nan, hn::IsNaN(a))
+ARGAND_BUNDLED(is_zero_bits, hn::RebindMask(Tag<float>{}, as<i32>(a) == hn::Zero(Tag<i32>{})))
 ARGAND_BUNDLED(operator!, hn::Not(a))
 ARGAND_BUNDLED(bits_of, as<hwy::MakeSigned<Lane<V>>>(a))
 ARGAND_BUNDLED(from_bits, as<hwy::MakeFloat<Lane<V>>>(a))
@@ -110,8 +111,7 @@ HWY_INLINE Floats select(const Flags& condition, const auto& yes, const auto& no
 
 /// Chooses by the sign bit of `sign`.
 HWY_INLINE Floats select_negative(const Floats& sign, const auto& yes, const auto& no) {
-  return each([](auto s, auto a, auto b) ARGAND_LAMBDA { return hn::IfNegativeThenElse(s, a, b); }, sign, yes,
-              no);
+  return each([](auto s, auto a, auto b) ARGAND_LAMBDA { return by_sign(s, a, b); }, sign, yes, no);
 }
 
 HWY_INLINE Floats only_where(const Flags& condition, const auto& value) {
@@ -227,66 +227,6 @@ HWY_INLINE void store_bundle(const Planar<Floats>& x, cf32* to) {
     store(interleaved(x.re.of[i], x.im.of[i]), to + i * kLanes<float>, whole);
 }
 HWY_INLINE void store_bundle(const auto& /*x*/, const auto& /*no output*/) {}
-
-/// Copies a few vectors of floats. `pad` fills up the last vector.
-HWY_INLINE void copy_floats(std::size_t n, const float* from, float* to, bool pad) {
-  std::size_t i = 0;
-#pragma GCC unroll 1
-  for (; i + kLanes<float> <= n; i += kLanes<float>) store(in_register(load(from + i, whole)), to + i, whole);
-  const auto rest = load(from + i, n - i);
-  if (!pad) return store(rest, to + i, n - i);
-  store(hn::IfThenElse(hn::FirstN(Tag<float>{}, n - i), rest, splat<Vec<float>>(1)), to + i, whole);
-}
-
-/// A whole bundle's room for an argument's last few elements. The spare lanes hold 1, which every formula finds
-/// easy.
-template <class Argument>
-struct Padded {
-  HWY_INLINE Padded(Argument scalar, std::size_t /*n*/) : argument(scalar) {}
-  HWY_INLINE void finish() const {}
-  Argument argument;
-};
-template <class T>
-struct Padded<T*> {
-  static constexpr std::size_t kParts = sizeof(T) / sizeof(float);
-
-  HWY_INLINE Padded(T* elements, std::size_t n) : original(flat(elements)), parts(n * kParts) {
-    if constexpr (std::is_const_v<T>) {
-      for (std::size_t i = 0; i < kParts; ++i) store_bundle(load_bundle(1.0F), room + i * kBundleLanes);
-      copy_floats(parts, original, room, true);
-    }
-  }
-  HWY_INLINE void finish() const {
-    if constexpr (!std::is_const_v<T>) copy_floats(parts, room, original, false);
-  }
-
-  alignas(64) float room[kParts * kBundleLanes];
-  T* argument = reinterpret_cast<T*>(room);
-  decltype(flat(argument)) original;
-  std::size_t parts;
-};
-
-/// The loop of a map whose body is long. The body is compiled once, and a tail takes the same instructions.
-template <class Body, class... Arguments>
-HWY_NOINLINE void map_whole_bundles(std::size_t n, Arguments... arguments) {
-  for (std::size_t i = 0; i < n; i += kBundleLanes) {
-    [&](auto... registers) ARGAND_LAMBDA {
-      Body{}(registers...);
-      (store_bundle(registers, advanced(arguments, i)), ...);
-    }(load_bundle(advanced(arguments, i))...);
-  }
-}
-
-template <class Body, class... Arguments>
-void map_bundles(std::size_t n, Arguments... arguments) {
-  const std::size_t tail = n % kBundleLanes;
-  if (tail == 0) return map_whole_bundles<Body>(n, arguments...);
-  [&](auto&&... padded) ARGAND_LAMBDA {
-    if (n > tail) map_whole_bundles<Body>(n - tail, arguments...);
-    map_whole_bundles<Body>(kBundleLanes, padded.argument...);
-    (padded.finish(), ...);
-  }(Padded<Arguments>(advanced(arguments, n - tail), tail)...);
-}
 
 }  // namespace argand::ARGAND_SIMD_TARGET
 HWY_AFTER_NAMESPACE();

@@ -135,6 +135,17 @@ HWY_INLINE V min_or_first(V x, V y) {
 #endif
 }
 
+/// `yes` where the sign bit of `sign` is set, and `no` elsewhere.
+HWY_INLINE Vec<float> by_sign(Vec<float> sign, Vec<float> yes, Vec<float> no) {
+#if HWY_TARGET == HWY_AVX2 && !defined(__clang__)
+  // GCC turns the intrinsic into a comparison and then the same instruction.
+  asm("vblendvps %1, %2, %3, %0" : "=x"(no.raw) : "x"(sign.raw), "xm"(yes.raw), "x"(no.raw));
+  return no;
+#else
+  return hn::IfNegativeThenElse(sign, yes, no);
+#endif
+}
+
 /// Whether MulAdd rounds only once.
 inline constexpr bool kFuses = HWY_NATIVE_FMA;
 

@@ -10,7 +10,7 @@
 #include <numbers>
 
 #include "reference/maths.hpp"
-#include "simd/bundle.hpp"
+#include "simd/map_bundles.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET::elementary {
@@ -100,10 +100,13 @@ HWY_INLINE Planar<Floats> phasor(const Floats& x) {
   const Floats cosine = polynomial(z, 1.0F, -0.5F, 0.04166664F, -0.001388713F, 2.441208e-05F);
   const Floats odd = shifted_left<31>(quarters);
   const Floats opposite = sign_of(shifted_left<30>(quarters));
-  const Floats re = select_negative(odd, sine, cosine) ^ (opposite ^ odd);
-  const Floats im = select_negative(odd, cosine, sine) ^ (opposite ^ (x ^ size));
-  if (HWY_LIKELY(!any_above(size, kLargestFastAngle))) return {re, im};
-  return {ARGAND_UNLESS_HUGE(cos, re, x, size), ARGAND_UNLESS_HUGE(sin, im, x, size)};
+  Floats re = select_negative(odd, sine, cosine) ^ (opposite ^ odd);
+  Floats im = select_negative(odd, cosine, sine) ^ (opposite ^ (x ^ size));
+  if (HWY_UNLIKELY(any_above(size, kLargestFastAngle))) {
+    re = with_scalar(ARGAND_FORMULA(cos), size > kLargestFastAngle, re, x);
+    im = with_scalar(ARGAND_FORMULA(sin), size > kLargestFastAngle, im, x);
+  }
+  return {re, im};
 }
 
 HWY_INLINE Floats tan(const Floats& x) {
@@ -197,10 +200,15 @@ struct LogParts {
   Values s;
 };
 
+inline constexpr float kLeastMantissa = 0.70710677F;
+
+HWY_INLINE Floats mantissa_of(const Floats& normal) {
+  return add_bits(subtract_bits(normal, kLeastMantissa) & std::bit_cast<float>(0x007F'FFFF), kLeastMantissa);
+}
+
 HWY_INLINE LogParts<Floats> log_parts(const Floats& normal) {
-  constexpr float kLeastMantissa = 0.70710677F;
   const Floats offset = subtract_bits(normal, kLeastMantissa);
-  const Floats mantissa = add_bits(offset & std::bit_cast<float>(0x007F'FFFF), kLeastMantissa);
+  const Floats mantissa = mantissa_of(normal);
   const Ints exponent = each([](auto bits) ARGAND_LAMBDA { return hn::ShiftRight<23>(bits); }, bits_of(offset));
   return {to_floats(exponent), (mantissa - 1) / (mantissa + 1)};
 }
@@ -244,7 +252,7 @@ HWY_INLINE LogParts<Doubles> log_parts(const Doubles& large, const auto&... smal
 }
 
 /// In double precision, since the exponent multiplies the logarithm's error by up to 150.
-HWY_INLINE Floats pow(const Floats& x, const Floats& y) {
+HWY_INLINE Floats careful_pow(const Floats& x, const Floats& y) {
   constexpr double kWideRounder = 0x1.8p52;
   const Floats size = magnitude(x);
   const LogParts parts = log_parts(widened(size));
@@ -263,6 +271,36 @@ HWY_INLINE Floats pow(const Floats& x, const Floats& y) {
   result = select(x < 0, select(rounded(y) == y, result ^ only_where(odd, -0.0F), NAN), result);
   const Flags special = !((size > 0) & (size < kInfinity) & (magnitude(y) < kInfinity));
   return any(special) ? with_scalar(ARGAND_FORMULA(pow), special, result, x, y) : result;
+}
+
+/// Two floats hold enough of the logarithm for |y| up to 32. An exponent of few digits, such as 2 or 0.5, often
+/// has an exact result, which only the careful way keeps.
+HWY_INLINE Floats pow(const Floats& x, const Floats& y) {
+  if constexpr (!kFuses) return careful_pow(x, y);
+  constexpr float kSlope = 2 * std::numbers::log2e_v<float>;
+  const LogParts parts = log_parts(x);
+  const Floats& s = parts.s;
+  const Floats excess = mantissa_of(x) - 1;
+  // `low` takes in what the division and the sum rounded off.
+  const Floats remainder = neg_mul_add(s, excess, neg_mul_add(s, 2, excess));
+  const Floats high = mul_add(s, kSlope, parts.exponent);
+  const Floats lost =
+      mul_add(remainder, neg_mul_add(s, kSlope / 2, kSlope / 2), mul_add(s, kSlope, parts.exponent - high));
+  const Floats low = mul_add(s, polynomial(s * s, 3.652918e-08F, 0.96179885F, 0.5767144F, 0.4317372F), lost);
+
+  const Floats exponent = mul_add(y, high, kRounder);
+  const Floats octaves_down = subtracted_from(exponent, kRounder);
+  const Floats mantissa = polynomial(mul_add(y, low, mul_add(y, high, octaves_down)), 1.0F, 0.6931473F,
+                                     0.24022634F, 0.05550164F, 0.009619149F, 0.0013449995F, 0.0001530865F);
+  const Floats result = add_bits(mantissa, shifted_left<23>(exponent));
+
+  // A reach of 32 is also 120 octaves.
+  const Floats reach = greater(magnitude(y), magnitude(octaves_down * (32.0F / 120)));
+  const Flags is_plain = is_zero_bits(shifted_left<20>(y));
+  if (HWY_LIKELY(!any_outside(x, kLeastNormal, kGreatest) && !any_above(reach, 32) && !any(is_plain)))
+    return result;
+  const Flags unusual = (x < kLeastNormal) | (x > kGreatest) | is_nan(x + reach) | (reach > 32) | is_plain;
+  return select(unusual, careful_pow(x, y), result);
 }
 
 /// From the parts of a power's logarithm. `s` comes times 8, so that it keeps its digits when it is subnormal.

@@ -30,7 +30,8 @@ HWY_API void power_db(Planar<Floats> x, Floats& out) { out = elementary::power_d
 HWY_API void polar(Floats size, Floats phase, Planar<Floats>& out) { out = elementary::phasor(phase) * size; }
 
 HWY_API void sincos(Floats x, Floats& sines, Floats& cosines) {
-  const Planar<Floats> phasor = elementary::phasor(x);
+  // Not const, or GCC 12 would copy it through memory in 16-byte pieces.
+  Planar<Floats> phasor = elementary::phasor(x);
   sines = phasor.im;
   cosines = phasor.re;
 }

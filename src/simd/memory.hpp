@@ -71,6 +71,15 @@ HWY_INLINE Vec<float> load_doubled(const float* from, std::size_t count) {
   return doubled(load_first(hn::Half<Tag<float>>{}, from, count / 2));
 }
 
+/// A step of floats, laid out to multiply as many complex numbers.
+HWY_INLINE Interleaved<Vec<float>> load_each_twice(const float* from, Whole /*count*/) {
+  return {load_doubled(from), load_doubled(from + kLanes<float> / 2)};
+}
+HWY_INLINE Interleaved<Vec<float>> load_each_twice(const float* from, std::size_t count) {
+  const Vec<float> v = load_first(Tag<float>{}, from, count);
+  return interleaved(v, v);
+}
+
 template <class Wide, class T>
 HWY_INLINE Interleaved<Vec<Wide>> load_pairs(const T* from, Whole count) {
   return {load_widened<Wide>(from, count), load_widened<Wide>(from + kLanes<Wide>, count)};
@@ -99,6 +108,20 @@ HWY_INLINE void store_pairs(Interleaved<V> x, Lane<V>* to, std::size_t count) {
   }
   store_lanes(x.low, to + in_whole, 2 * count - in_whole);
 }
+
+/// Asks for what an array will need in a while, if `kElements` are taken each time. The processor's own
+/// prefetcher falls behind when there is much to compute between loads. It reads nothing, and so may point past
+/// the end.
+template <std::size_t kElements, class T>
+HWY_INLINE void prefetch_ahead(T* array) {
+  constexpr std::uintptr_t kBytesAhead = 1024;
+#pragma GCC unroll 4
+  for (std::size_t byte = 0; byte < kElements * sizeof(T); byte += 64)
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(array) + kBytesAhead + byte));
+}
+template <std::size_t kElements>
+HWY_INLINE void prefetch_ahead(auto /*no array*/) {}
 
 /// The parts of complex or integer samples, as one flat array.
 template <class Sample>
@@ -165,6 +188,9 @@ HWY_INLINE Interleaved<Vec<T>> load(const Halves<T>* from, auto count) {
   return load_pairs<T>(reinterpret_cast<const T*>(from), count);
 }
 
+HWY_INLINE Interleaved<Vec<double>> load(const Halves<Widened>* from, auto count) {
+  return load_pairs<double>(&from->low.value, count);
+}
 HWY_INLINE Vec<double> load(const Widened* from, auto count) {
   return load_widened<double>(&from->value, count);
 }

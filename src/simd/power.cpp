@@ -198,6 +198,7 @@ HWY_API PowerSums measure(std::size_t n, const Sample* x, double zero, ClipLevel
   BlockPeaks blocks;
   Floats peaks = splat<Floats>(0);
   const auto step = [&](std::size_t i, auto count, Floats* sums) ARGAND_LAMBDA {
+    prefetch_ahead<kLanes<float>>(x + i);
     const Floats powers = reader.powers(x + i, count, sums);
     peaks = hn::Max(peaks, powers);
     if constexpr (form != Form::power) sums[Reader::kSums] += hn::Sqrt(powers);

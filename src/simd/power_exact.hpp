@@ -66,6 +66,13 @@ HWY_NOINLINE void locate_peak(PowerSums& sums, const Sample* x, std::size_t begi
 template <class Sample>
 HWY_INLINE double exact_peak(const Sample* x, std::size_t begin, std::size_t end, double zero) {
   Doubles peaks = splat<Doubles>(0);
+  if constexpr (std::is_same_v<Sample, cf32>) {
+    // A constant envelope brings every sample here. A float's square is exact, so fusing changes nothing.
+    const std::size_t whole_end = zero == 0 ? end - (end - begin) % kLanes<double> : begin;
+#pragma GCC unroll 4
+    for (; begin < whole_end; begin += kLanes<double>)
+      peaks = hn::Max(peaks, norm(planar(load_pairs<double>(flat(x + begin), whole))));
+  }
   for_exact_steps<false>(x, begin, end, zero, [&](std::size_t /*i*/, ExactStep step) ARGAND_LAMBDA {
     peaks = hn::Max(peaks, step.power);
     return true;

@@ -3,6 +3,8 @@
 #include <complex>
 
 #include "simd/family.hpp"
+// Only now, since they set the target.
+#include "simd/extremes.hpp"
 #include "simd/sums.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -15,7 +17,7 @@ template <class T>
 HWY_API WideSum<T> sum_of(std::size_t n, const T* x) {
   const auto step = [x](std::size_t i, auto count, Vec<T>* sums)
                         ARGAND_LAMBDA { sums[0] += load(x + i, count); };
-  return sum_lanes<T, SumPlan{.sums = 1}>(n, step).of[0];
+  return sum_lanes<T, SumPlan{.sums = 1, .unrolled = true}>(n, step).of[0];
 }
 
 template <Number T>
@@ -38,14 +40,18 @@ HWY_API Totals dot(std::size_t n, const T* x, const T* y) {
   const auto step = [x, y](std::size_t i, auto count, Vec<T>* sums) ARGAND_LAMBDA {
     sums[0] = hn::MulAdd(load(x + i, count), load(y + i, count), sums[0]);
   };
-  return totals(n, sum_lanes<T, SumPlan{.sums = 1}>(n, step).of[0].total());
+  return totals(n, sum_lanes<T, SumPlan{.sums = 1, .unrolled = true}>(n, step).of[0].total());
 }
 
 HWY_API Totals dot(std::size_t n, const cf32* x, const float* y) {
   const auto step = [x, y](std::size_t i, auto count, Vec<float>* sums) ARGAND_LAMBDA {
-    sums[0] = hn::MulAdd(load(flat(x) + i, count), load_doubled(y + i / 2, count), sums[0]);
+    const auto samples = load(x + i, count);
+    const auto weights = load_each_twice(y + i, count);
+    sums[0] = hn::MulAdd(samples.low, weights.low, sums[0]);
+    sums[1] = hn::MulAdd(samples.high, weights.high, sums[1]);
   };
-  return totals(n, sum_lanes<float, SumPlan{.sums = 1}>(2 * n, step).of[0].pairs());
+  const auto sums = sum_lanes<float, SumPlan{.sums = 2}>(n, step);
+  return totals(n, sums.of[0].pairs() + sums.of[1].pairs());
 }
 
 /// The sums of the four products of parts, from which both complex dot products follow.
@@ -97,11 +103,12 @@ HWY_NOINLINE WideSums<T, 2> deviations(std::size_t n, const T* x, cf64 origin) {
   const auto origins =
       hn::OddEven(splat<Vec<T>>(static_cast<T>(origin.imag())), splat<Vec<T>>(static_cast<T>(origin.real())));
   const auto step = [&](std::size_t i, auto count, Vec<T>* sums) ARGAND_LAMBDA {
+    prefetch_ahead<1>(x + i);
     const Vec<T> deviation = keep(load(x + i, count) - origins, count);
     sums[0] += deviation;
     sums[1] = hn::MulAdd(deviation, deviation, sums[1]);
   };
-  return sum_lanes<T, SumPlan{.sums = 2, .blocks = 4}>(n, step);
+  return sum_lanes<T, SumPlan{.sums = 2, .blocks = 3}>(n, step);
 }
 
 template <Number T>
@@ -115,13 +122,18 @@ HWY_API Moments moments_about(std::size_t n, const std::complex<T>* x, cf64 orig
   return Moments::about(origin, totals(n, sums.of[0].pairs()), sums.of[1].total());
 }
 
-/// The first pass finds the T nearest the mean, so that the second has nothing large to cancel.
+/// The mean of the first elements usually lies near enough the whole mean that nothing large cancels. If not, a
+/// second pass starts from the T nearest the mean.
 template <class Element>
 HWY_API Moments variance(std::size_t n, const Element* x) {
-  const Moments rough = moments_about(n, x, cf64(x[0]));
-  const cf64 mean = rough.origin + rough.offset();
-  return moments_about(n, x,
-                       {static_cast<Part<Element>>(mean.real()), static_cast<Part<Element>>(mean.imag())});
+  const auto about = [&](cf64 origin) ARGAND_LAMBDA {
+    return moments_about(
+        n, x, {static_cast<Part<Element>>(origin.real()), static_cast<Part<Element>>(origin.imag())});
+  };
+  const cf64 guess = Mean<cf64>::finish(sum(std::min<std::size_t>(n, 2048), x));
+  const Moments first = about(std::isfinite(guess.real() + guess.imag()) ? guess : cf64(x[0]));
+  const bool is_near = 256 * std::norm(first.offset()) * first.count() < first.spread.value();
+  return is_near ? first : about(first.origin + first.offset());
 }
 template <class T>
 HWY_API Moments variance(std::size_t n, SplitPointer<const T> x) {
@@ -133,62 +145,15 @@ HWY_API Moments variance(std::size_t n, SplitPointer<const T> x) {
   return moments;
 }
 
-/// Finds the block that holds the extreme or the first NaN, and only then its place in that block.
-template <Direction direction, class T>
-HWY_NOINLINE Extreme<direction> find_extreme(std::size_t n, const T* x, bool wants_index) {
-  using V = Vec<T>;
-  constexpr bool kGreatest = direction == Direction::greatest;
-  constexpr std::size_t kBlock = 16 * kLanes<T>;
-  const Tag<T> d;
-  const auto better = [](V a, V b) ARGAND_LAMBDA { return kGreatest ? hn::Max(a, b) : hn::Min(a, b); };
-  const auto padded = [&](std::size_t i) ARGAND_LAMBDA {
-    if (n - i >= kLanes<T>) return load(x + i, whole);
-    return hn::IfThenElse(hn::FirstN(d, n - i), load(x + i, n - i), splat<V>(x[i]));
-  };
-
-  V record = splat<V>(x[0]);
-  std::size_t record_block = 0;
-  for (std::size_t block = 0; block < n; block += kBlock) {
-    V best = record;
-    auto has_nan = hn::FirstN(d, 0);
-    if (HWY_LIKELY(n - block >= kBlock)) {
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < kBlock; i += 2 * kLanes<T>) {
-        const V a = in_register(load(x + block + i, whole));
-        const V b = in_register(load(x + block + i + kLanes<T>, whole));
-        best = better(best, better(a, b));
-        has_nan = hn::Or(has_nan, either_is_nan(a, b));
-      }
-    } else {
-      for (std::size_t i = block; i < n; i += kLanes<T>) {
-        best = better(best, padded(i));
-        has_nan = hn::Or(has_nan, hn::IsNaN(padded(i)));
-      }
-    }
-    if (HWY_LIKELY(hn::AllFalse(d, hn::Or(has_nan, kGreatest ? best > record : best < record)))) continue;
-    record_block = block;
-    if (!hn::AllFalse(d, has_nan)) {
-      record = hn::NaN(d);
-      break;
-    }
-    record = kGreatest ? hn::MaxOfLanes(d, best) : hn::MinOfLanes(d, best);
-  }
-
-  // A zero's sign depends on which one came first.
-  if (!wants_index && hn::GetLane(record) != 0) return {n, 0, hn::GetLane(record)};
-  for (std::size_t i = record_block;; i += kLanes<T>) {
-    const V v = padded(i);
-    const auto lane = hn::FindFirstTrue(d, hn::Or(v == record, hn::IsNaN(v)));
-    if (lane < 0) continue;
-    const std::size_t index = i + static_cast<std::size_t>(lane);
-    return {n, index, x[index]};
-  }
+template <Direction direction>
+HWY_NOINLINE Extreme<direction> search(std::size_t n, const auto* x, bool wants_index) {
+  return find_extreme<direction>(n, x, wants_index);
 }
 
-HWY_API auto min(std::size_t n, auto x) { return find_extreme<Direction::least>(n, x, false); }
-HWY_API auto max(std::size_t n, auto x) { return find_extreme<Direction::greatest>(n, x, false); }
-HWY_API auto argmin(std::size_t n, auto x) { return find_extreme<Direction::least>(n, x, true); }
-HWY_API auto argmax(std::size_t n, auto x) { return find_extreme<Direction::greatest>(n, x, true); }
+HWY_API auto min(std::size_t n, auto x) { return search<Direction::least>(n, x, false); }
+HWY_API auto max(std::size_t n, auto x) { return search<Direction::greatest>(n, x, false); }
+HWY_API auto argmin(std::size_t n, auto x) { return search<Direction::least>(n, x, true); }
+HWY_API auto argmax(std::size_t n, auto x) { return search<Direction::greatest>(n, x, true); }
 
 }  // namespace kernels
 

@@ -30,13 +30,7 @@ struct Multiply {
   }
 };
 
-/// A factor's products with every value of each nibble of a byte.
-struct ByteMultiples {
-  Bytes of_low;
-  Bytes of_high;
-};
-
-/// The same for a 16-bit word, by nibble and by byte of the product.
+/// A 16-bit factor's products with every value of each nibble, by nibble and by byte of the product.
 struct WordMultiples {
   HWY_INLINE WordMultiples(u16 factor, Modulus<u16> modulus) {
     const Bytes values = table_of([](unsigned i) { return i; });
@@ -57,9 +51,10 @@ struct WordMultiples {
 };
 
 struct AddMultiple {
-  HWY_INLINE void operator()(Bytes x, Bytes total, Bytes& out, ByteMultiples multiples) const {
+  /// The tables hold the factor's products with every value of each nibble.
+  HWY_INLINE void operator()(Bytes x, Bytes total, Bytes& out, Bytes of_low, Bytes of_high) const {
     x = in_register(x);
-    out = total ^ look_up(multiples.of_low, low_nibbles(x)) ^ look_up(multiples.of_high, high_nibbles(x));
+    out = total ^ look_up(of_low, low_nibbles(x)) ^ look_up(of_high, high_nibbles(x));
   }
 
   /// The upper byte of each index is zero, and so is the entry that it finds.
@@ -87,7 +82,7 @@ void add_byte_multiple(std::size_t n, const u8* x, ByteFactor factor, u8* total,
   const auto table = [=](std::size_t half) ARGAND_LAMBDA {
     return hn::LoadDup128(Tag<u8>{}, factor.of_low + half) ^ hn::LoadDup128(Tag<u8>{}, factor.of_high + half);
   };
-  map_steps<AddMultiple>(n, x, as_input(total), total, Uniform<ByteMultiples>{{table(0), table(16)}});
+  map_steps<AddMultiple>(n, x, as_input(total), total, Uniform<Bytes>{table(0)}, Uniform<Bytes>{table(16)});
 }
 
 void add_word_multiple(std::size_t n, const u16* x, u16 factor, u16* total, const Modulus<u16>& modulus) {

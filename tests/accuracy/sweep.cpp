@@ -102,6 +102,9 @@ constexpr Binary kBinary[] = {
      [](double a, double b) {
        return a < -0.5 ? cf64(8 * a, std::round(50 * b)) : cf64(1 + a, 150 * b / std::log2(1 + a));
      }},
+    {"pow, exponents to 32",
+     [](const Table& table, auto* x, auto* y, float* out) { table.pow_binary_f32(kChunk, x, y, out); },
+     std::pow, [](double a, double b) { return cf64(std::exp2(a * a * a * 5), 32 * std::cbrt(b)); }},
     {"polar: real", part_of_polar<&Table::real_to_real_cf32>,
      [](double size, double phase) { return size * std::cos(phase); }, many_turns},
     {"polar: imaginary", part_of_polar<&Table::imag_to_real_cf32>,
@@ -135,7 +138,7 @@ class Tally {
   void print_heading() const {
     std::string rule = "|---|";
     std::printf("| Function |");
-    for (const Worst& worst : worst_) std::printf(" %s |", name(worst.target).data()), rule += "--:|";
+    for (const Worst& worst : worst_) std::printf(" %s |", target_name(worst.target).data()), rule += "--:|";
     std::printf("\n%s\n", rule.c_str());
   }
 

@@ -16,7 +16,7 @@ class OnTarget : public testing::TestWithParam<Target> {};
 TEST_P(OnTarget, EveryKernelConforms) {
   const auto supported = supported_targets();
   if (std::count(supported.begin(), supported.end(), GetParam()) == 0)
-    GTEST_SKIP() << "this CPU lacks " << name(GetParam());
+    GTEST_SKIP() << "this CPU lacks " << target_name(GetParam());
   for (const Kernel& kernel : catalogue())
     EXPECT_EQ(check(kernel, cpu_backend(GetParam())).value_or(""), "") << kernel.signature();
   for (const IrregularKernel& kernel : irregular_kernels())
@@ -26,7 +26,7 @@ TEST_P(OnTarget, EveryKernelConforms) {
 INSTANTIATE_TEST_SUITE_P(Conformance, OnTarget,
                          testing::Values(Target::scalar, Target::sse4, Target::avx2, Target::avx512,
                                          Target::neon),
-                         [](const auto& test) { return std::string(name(test.param)); });
+                         [](const auto& test) { return std::string(target_name(test.param)); });
 
 // The harness must catch each kind of fault, so these plant one in a correct kernel.
 

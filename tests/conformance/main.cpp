@@ -45,7 +45,7 @@ int main(int argc, char** argv) try {
     if (!device || kernel.check_on != nullptr)
       run(kernel.name, [&] { return device ? check(kernel, *device) : check(kernel, active_target()); });
   }
-  std::cout << (device ? device->info().name : name(active_target())) << ": " << passed
+  std::cout << (device ? device->info().name : target_name(active_target())) << ": " << passed
             << " kernels conform and " << failed << " don't\n";
   return failed == 0 && passed > 0 ? 0 : 1;
 } catch (const std::exception& error) {

@@ -14,7 +14,7 @@ endfunction()
 
 add_device_test(opencl.even 300 conformance 0 2 opencl)
 add_device_test(opencl.odd 300 conformance 1 2 opencl)
-add_device_test(opencl.gpu_layout 300 conformance 3 9 opencl gpu-layout)
+add_device_test(opencl.gpu_layout 300 conformance 3 13 opencl gpu-layout)
 add_device_test(cuda 1 conformance 0 1 cuda)
 add_device_test(cuda.tensor_cores 1 conformance 0 1 cuda tensor-cores)
 

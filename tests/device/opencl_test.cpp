@@ -60,8 +60,8 @@ void expect_agreement(const Device& device, std::size_t n, std::size_t times,
     const auto b = noise(times * inputs, 4);
     auto product = noise(2 * inputs * inputs, 5);
     auto cpu_product = product;
-    matrix_multiply({a, inputs, times}, {b, inputs, times, Op::adjoint}, product, {2, {0, 1}}, there);
-    matrix_multiply({a, inputs, times}, {b, inputs, times, Op::adjoint}, cpu_product, {2, {0, 1}});
+    matrix_multiply({a, inputs, times}, {b, inputs, times, MatrixOp::adjoint}, product, {2, {0, 1}}, there);
+    matrix_multiply({a, inputs, times}, {b, inputs, times, MatrixOp::adjoint}, cpu_product, {2, {0, 1}});
     expect_close(product, cpu_product, 1e-5F * static_cast<float>(times));
     std::vector<cf64> sums(inputs * inputs), cpu_sums(sums.size());
     correlate(b, SampleLayout::time_input(times, inputs), sums, MatrixForm::full, there);

@@ -124,7 +124,7 @@ TEST(Correlate, Misuse) {
 TEST(Matrix, KnownProduct) {
   const std::vector<cf32> a{{1, 1}, 2, {0, -1}, 3};
   std::vector<cf32> out(4, 1);
-  matrix_multiply({a, 2, 2, Op::adjoint}, {a, 2, 2}, out, {.alpha = 2, .beta = {0, 1}});
+  matrix_multiply({a, 2, 2, MatrixOp::adjoint}, {a, 2, 2}, out, {.alpha = 2, .beta = {0, 1}});
   EXPECT_EQ(out, (std::vector<cf32>{{6, 1}, {4, 3}, {4, -1}, {26, 1}}));
 }
 
@@ -140,8 +140,8 @@ TEST(Matrix, ThreadsDoNotChangeABit) {
     const auto a = noise(300 * inner);
     std::vector<cf32> once(300 * 300);
     std::vector<cf32> again(once.size());
-    matrix_multiply({a, 300, inner}, {a, 300, inner, Op::adjoint}, once);
-    matrix_multiply({a, 300, inner}, {a, 300, inner, Op::adjoint}, again, {}, {.threads = 3});
+    matrix_multiply({a, 300, inner}, {a, 300, inner, MatrixOp::adjoint}, once);
+    matrix_multiply({a, 300, inner}, {a, 300, inner, MatrixOp::adjoint}, again, {}, {.threads = 3});
     EXPECT_TRUE(once == again);
   }
 }
@@ -155,7 +155,7 @@ TEST(Matrix, Misuse) {
                "`a` has 6 elements, which is no multiple of 2 x 2");
   EXPECT_ERROR(SizeError, matrix_multiply({twelve, 2, 3}, {six, 3, 2}, out),
                "`a` is a batch of 2, but `out` is one of 3");
-  EXPECT_ERROR(SizeError, matrix_vector({six, 2, 3, Op::transpose}, {six, 3}, out),
+  EXPECT_ERROR(SizeError, matrix_vector({six, 2, 3, MatrixOp::transpose}, {six, 3}, out),
                "`x` has an inner size of 3");
   EXPECT_ERROR(SizeError, outer_product({six, 6}, {six, 6}, {}), "`out` is empty");
   EXPECT_ERROR(OverlapError, outer_product({std::span(out).first(2), 2}, {six, 6}, out), "`out` overlaps `x`");

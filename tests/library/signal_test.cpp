@@ -1,4 +1,5 @@
 #include <numbers>
+#include <numeric>
 
 #include "support.hpp"
 
@@ -8,6 +9,16 @@ namespace {
 float one(void (*function)(std::span<const float>, std::span<float>, Execution), float x) {
   function({&x, 1}, {&x, 1}, {});
   return x;
+}
+
+TEST(Maths, PowersWithPlainExponentsAreExact) {
+  std::vector<float> roots(250), cubes(roots.size()), back(roots.size());
+  std::iota(roots.begin(), roots.end(), 1.0F);
+  pow(roots, std::vector(roots.size(), 3.0F), cubes);
+  multiply(roots, roots, back);
+  pow(back, std::vector(roots.size(), 0.5F), back);
+  EXPECT_EQ(back, roots);
+  for (std::size_t i = 0; i < roots.size(); ++i) EXPECT_EQ(cubes[i], roots[i] * roots[i] * roots[i]);
 }
 
 TEST(Maths, IsRightWhereFastLibrariesGoWrong) {

@@ -52,11 +52,18 @@ HWY_INLINE auto load(const Element<T>* from, Whole /*count*/) {
   }
 }
 
+/// Moves 16-bit lanes within each block of eight: lane i takes lane `kFrom[i]`.
+template <int... kFrom>
+HWY_INLINE Vec<i16> shuffled(Vec<i16> v) {
+  alignas(16) static constexpr u16 kBytes[] = {static_cast<u16>(kFrom * 0x0202 + 0x0100)...};
+  return as<i16>(hn::TableLookupBytes(as<u8>(v), as<u8>(hn::LoadDup128(Tag<u16>{}, kBytes))));
+}
+
+HWY_INLINE Vec<i16> with_parts_swapped(Vec<i32> v) { return shuffled<1, 0, 3, 2, 5, 4, 7, 6>(as<i16>(v)); }
+
 /// Two parts in each 32-bit lane, saturated.
 HWY_INLINE Vec<i32> packed(Vec<i32> re, Vec<i32> im) {
-  const Tag<i32> d;
-  return as<i32>(
-      hn::ReorderDemote2To(Tag<i16>{}, hn::InterleaveLower(d, re, im), hn::InterleaveUpper(d, re, im)));
+  return as<i32>(shuffled<0, 4, 1, 5, 2, 6, 3, 7>(hn::ReorderDemote2To(Tag<i16>{}, re, im)));
 }
 
 /// Narrow integers saturate.
@@ -93,13 +100,12 @@ HWY_INLINE void store(const auto& x, Element<T>* to, std::size_t count) {
   if (count > 0) std::memcpy(static_cast<void*>(to), room, count * sizeof(T));
 }
 
-/// The product of 16-bit samples, less j, which brings the one imaginary part of 2^31 into range. A part can't
-/// be negated if it is -32768, so the real part uses -y = ~y + 1.
-HWY_INLINE Planar<Vec<i32>> product_less_j(Vec<i32> x, Vec<i32> y) {
+/// The product of 16-bit samples. The one imaginary part of 2^31 wraps. A part can't be negated if it is
+/// -32768, so the real part uses -y = ~y + 1.
+HWY_INLINE Planar<Vec<i32>> wrapped_product(Vec<i32> x, Vec<i32> y) {
   const auto almost = pair_products(as<i16>(x), as<i16>(y ^ splat<Vec<i32>>(-65536)));
-  const auto crossed = pair_products(as<i16>(x), as<i16>(hn::RotateRight<16>(as<u32>(y))));
   return {as<i32>(as<u32>(almost) + as<u32>(hn::ShiftRight<16>(x))),
-          as<i32>(as<u32>(crossed) - splat<Vec<u32>>(1))};
+          pair_products(as<i16>(x), with_parts_swapped(y))};
 }
 
 HWY_INLINE Ints to_nearest(const Floats& x) {
@@ -116,20 +122,19 @@ class Divisor {
 
   /// The first part is a little short, so that both have one sign and an infinite dividend stays infinite.
   explicit Divisor(float divisor)
-      : divisor_(divisor),
-        high_(std::bit_cast<float>(std::bit_cast<u32>(1 / divisor) - 1)),
-        low_(static_cast<float>(1.0 / divisor - high_)) {}
+      : high_(kFuses ? std::bit_cast<float>(std::bit_cast<u32>(1 / divisor) - 1) : divisor),
+        low_(static_cast<float>(1 - double{divisor} * high_) * high_) {}
 
   template <class Values>
   [[nodiscard]] HWY_INLINE Values divide(const Values& x) const {
-    if constexpr (!kFuses) return x / divisor_;
+    if constexpr (!kFuses) return x / high_;
     return mul_add(x, high_, x * low_);
   }
 
  private:
-  float divisor_;
-  float high_;
-  float low_;
+  // Apart, so that each is passed in a register of its own.
+  alignas(8) float high_;  ///< Without fusing, the divisor itself.
+  alignas(8) float low_;
 };
 
 /// Runs a map whose body is a lambda. A short body is unrolled, and a long one is compiled once.

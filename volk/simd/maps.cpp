@@ -74,6 +74,21 @@ void slice(Out* out, const float* x, unsigned n) {
       elements(out));
 }
 
+/// A sample of which only the real part is loaded.
+struct RealOf {
+  cf32 sample;
+};
+HWY_INLINE Floats load(const RealOf* from, Whole count) {
+  const auto half = [&](std::size_t i) ARGAND_LAMBDA {
+    const auto pairs = load(&from[i].sample, count);
+    return to_memory_order(alternate_lanes<0>(pairs.low, pairs.high));
+  };
+  return {{half(0), half(kLanes<float>)}};
+}
+HWY_INLINE Floats load(const RealOf* from, std::size_t count) {
+  return load(elements(&from->sample), count).re;
+}
+
 #define ENTRY(name) &volk::Entries::volk_##name
 
 void install_conversions(volk::Entries& entries) {
@@ -113,8 +128,8 @@ void install_conversions(volk::Entries& entries) {
   };
   entries.volk_16ic_deinterleave_real_8i = [](i8* out, const lv_16sc_t* x, unsigned n) HWY_ATTR {
     for_each(
-        n, [](Planar<Ints> v, Ints& re) ARGAND_LAMBDA { re = shifted_right<8>(v.re); }, elements(x),
-        elements(out));
+        n, [](Ints both, Ints& re) ARGAND_LAMBDA { re = shifted_right<8>(both) & 0xFF; },
+        elements(reinterpret_cast<const i32*>(x)), elements(reinterpret_cast<u8*>(out)));
   };
   entries.volk_8ic_deinterleave_16i_x2 = [](i16* re, i16* im, const lv_8sc_t* x, unsigned n) HWY_ATTR {
     for_each(
@@ -130,17 +145,18 @@ void install_conversions(volk::Entries& entries) {
   };
   entries.volk_32fc_deinterleave_64f_x2 = [](double* re, double* im, const cf32* x, unsigned n) HWY_ATTR {
     for_each(
-        n, [](Planar<Floats> v, Doubles& a, Doubles& b) ARGAND_LAMBDA { a = widened(v.re), b = widened(v.im); },
-        elements(x), elements(re), elements(im));
+        n, [](auto v, auto& a, auto& b) ARGAND_LAMBDA { unzip(v.low, v.high, a, b); }, halves<Widened>(x), re,
+        im);
   };
   entries.volk_32fc_deinterleave_real_64f = [](double* out, const cf32* x, unsigned n) HWY_ATTR {
     for_each(
-        n, [](Planar<Floats> v, Doubles& re) ARGAND_LAMBDA { re = widened(v.re); }, elements(x), elements(out));
+        n, [](auto v, auto& re) ARGAND_LAMBDA { re = to_memory_order(alternate_lanes<0>(v.low, v.high)); },
+        halves<Widened>(x), out);
   };
   entries.volk_32fc_s32f_deinterleave_real_16i = [](i16* out, const cf32* x, float scale, unsigned n) HWY_ATTR {
     for_each(
-        n, [](Planar<Floats> v, float by, Ints& re) ARGAND_LAMBDA { re = to_nearest(v.re * by); }, elements(x),
-        Uniform<float>{scale}, elements(out));
+        n, [](Floats v, float by, Ints& re) ARGAND_LAMBDA { re = to_nearest(v * by); },
+        reinterpret_cast<const RealOf*>(x), Uniform<float>{scale}, elements(out));
   };
   entries.volk_32f_x2_s32f_interleave_16ic = [](lv_16sc_t* out, const float* re, const float* im, float scale,
                                                 unsigned n) HWY_ATTR {
@@ -161,7 +177,7 @@ HWY_INLINE Words load(const ByteSample* from, auto count) {
 }
 
 HWY_INLINE Planar<Words> conjugate_product(Words x, Words y) {
-  const Shorts turned = hn::Mul(as<i16>(hn::RotateRight<16>(as<u32>(y))), as<i16>(splat<Words>(0x0001'FFFF)));
+  const Shorts turned = hn::Mul(with_parts_swapped(y), as<i16>(splat<Words>(0x0001'FFFF)));
   return {pair_products(as<i16>(x), as<i16>(y)), pair_products(as<i16>(x), turned)};
 }
 
@@ -246,8 +262,12 @@ void install_arithmetic(volk::Entries& entries) {
     add_conjugates(out, x, y, *factor, n);
   };
   entries.volk_32fc_x2_s32f_square_dist_scalar_mult_32f = square_distances;
-  entries.volk_32fc_x2_square_dist_32f = [](float* out, const cf32* point, const cf32* x, unsigned n) {
-    square_distances(out, point, x, 1, n);
+  entries.volk_32fc_x2_square_dist_32f = [](float* out, const cf32* point, const cf32* x, unsigned n) HWY_ATTR {
+    for_each(
+        n,
+        [](auto v, Constant<Vec<float>> from, auto& result)
+            ARGAND_LAMBDA { result = reals_in_order_of(v, norm(planar(v) - from)); },
+        x, raw(*point), out);
   };
   entries.volk_32fc_s32fc_x2_rotator_32fc = rotate;
   entries.volk_32fc_s32fc_x2_rotator2_32fc = [](cf32* out, const cf32* x, const cf32* step, cf32* phase,
@@ -257,8 +277,8 @@ void install_arithmetic(volk::Entries& entries) {
   entries.volk_16ic_x2_multiply_16ic = [](lv_16sc_t* out, const lv_16sc_t* x, const lv_16sc_t* y,
                                           unsigned n) HWY_ATTR {
     const auto body = [](Words a, Words b, Words& product) ARGAND_LAMBDA {
-      const Planar<Words> parts = product_less_j(in_register(a), in_register(b));
-      product = packed(parts.re, hn::Min(parts.im, splat<Words>(1 << 30)) + splat<Words>(1));
+      const Planar<Words> parts = wrapped_product(in_register(a), in_register(b));
+      product = packed(parts.re, parts.im ^ hn::VecFromMask(Tag<i32>{}, parts.im == splat<Words>(INT32_MIN)));
     };
     for_each(n, body, reinterpret_cast<const i32*>(x), reinterpret_cast<const i32*>(y),
              reinterpret_cast<i32*>(out));

@@ -7,6 +7,7 @@
 #include "reference/formulas.hpp"
 // Only now, since they set the target.
 #include "elements.hpp"
+#include "simd/extremes.hpp"
 #include "simd/sums.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,8 +19,8 @@ using volk::kAdapters;
 using volk::kGeneric;
 
 constexpr std::size_t kWidth = kLanes<float>;
-/// Two chains of this many lanes in all have few enough roundings to need no wide accumulator.
-constexpr std::size_t kLongestShort = 24 * kWidth;
+/// Two chains of this many vectors in all have few enough roundings to need no wide accumulator.
+constexpr std::size_t kLongestShort = 24;
 
 /// The sum of the even lanes and that of the odd ones.
 template <class Lanes>
@@ -34,48 +35,74 @@ HWY_INLINE auto fold_pairs(Lanes v) {
 
 /// Sums `term(i, count, sum)` over n lanes. The last vector overlaps the one before it, so that lengths which
 /// vary from call to call cost no mispredicted branch.
+template <class T>
 HWY_INLINE auto short_sum(std::size_t n, auto term) {
-  const V zero = hn::Zero(Tag<float>{});
-  if (HWY_UNLIKELY(n < kWidth)) return fold_pairs(term(0, n, zero));
-  const std::size_t last = n - kWidth;
-  V even = hn::IfThenZeroElse(hn::FirstN(Tag<float>{}, (0 - n) % kWidth), term(last, whole, zero));
-  V odd = zero;
+  constexpr std::size_t kStep = kLanes<T>;
+  const Vec<T> zero = hn::Zero(Tag<T>{});
+  if (HWY_UNLIKELY(n < kStep)) return fold_pairs(term(0, n, zero));
+  const std::size_t last = n - kStep;
+  Vec<T> even = hn::IfThenZeroElse(hn::FirstN(Tag<T>{}, (0 - n) % kStep), term(last, whole, zero));
+  Vec<T> odd = zero;
   std::size_t i = 0;
-  for (; i + kWidth < last; i += 2 * kWidth) {
+  for (; i + kStep < last; i += 2 * kStep) {
     odd = term(i, whole, odd);
-    even = term(i + kWidth, whole, even);
+    even = term(i + kStep, whole, even);
   }
   if (i < last) odd = term(i, whole, odd);
   return fold_pairs(even + odd);
 }
 
 /// A sum that isn't finite may only have overflowed on the way, which the library's own kernel settles.
-template <auto kEntry, class Term, class Result, class X, class Y>
-void dot(Result* result, const X* x, const Y* y, unsigned n) {
+template <auto kLong, class Term, class Result, class... Arrays>
+HWY_INLINE void sum_terms(Result* result, unsigned n, const Arrays*... arrays) {
+  using T = std::conditional_t<std::is_same_v<Result, double>, double, float>;
   const std::size_t lanes = (kIsComplex<Result> ? 2 : 1) * std::size_t{n};
-  if (HWY_LIKELY(lanes <= kLongestShort)) {
-    const auto pair = short_sum(
-        lanes, [&](std::size_t i, auto count, V sum) ARGAND_LAMBDA { return Term{}(x, y, i, count, sum); });
-    const float total = hn::GetLane(pair + swap_pairs(pair));
-    if (HWY_LIKELY(std::abs(total) <= elementary::kGreatest)) {
+  if (HWY_LIKELY(lanes <= kLongestShort * kLanes<T>)) {
+    const auto pair = short_sum<T>(lanes, [&](std::size_t i, auto count, Vec<T> sum)
+                                              ARGAND_LAMBDA { return Term{}(arrays..., i, count, sum); });
+    const T total = hn::GetLane(pair + swap_pairs(pair));
+    if (HWY_LIKELY(std::abs(total) <= std::numeric_limits<T>::max())) {
       if constexpr (kIsComplex<Result>) store_lanes(pair, flat(result), whole);
-      if constexpr (std::is_same_v<Result, float>) *result = total;
+      if constexpr (std::is_same_v<Result, T>) *result = total;
       if constexpr (std::is_same_v<Result, i16>) *result = volk::wrapped(total);
       return;
     }
   }
-  if constexpr (std::is_same_v<X, i16>) {
-    const auto step = [&](std::size_t i, auto count, V* sums)
-                          ARGAND_LAMBDA { sums[0] = Term{}(x, y, i, count, sums[0]); };
-    *result = cf32(sum_lanes<float, SumPlan{.sums = 1}>(lanes, step).of[0].pairs());
-    if (std::isfinite(result->real() + result->imag())) return;
+  if constexpr (std::is_member_pointer_v<decltype(kLong)>) {
+    (kAdapters.*kLong)(result, arrays..., n);
+  } else {
+    kLong(result, arrays..., n);
   }
-  (kAdapters.*kEntry)(result, x, y, n);
+}
+
+template <auto kLong, class Term, class Result, class X, class Y>
+void dot(Result* result, const X* x, const Y* y, unsigned n) {
+  sum_terms<kLong, Term>(result, n, x, y);
+}
+
+template <auto kLong, class T>
+void accumulate(T* result, const T* x, unsigned n) {
+  const auto term = [](const T* from, std::size_t i, auto count, V sum)
+                        ARGAND_LAMBDA { return sum + load(flat(from) + i, count); };
+  sum_terms<kLong, decltype(term)>(result, n, x);
+}
+
+HWY_NOINLINE void long_dot_by_shorts(cf32* result, const i16* x, const cf32* y, unsigned n) {
+  const auto step = [&](std::size_t i, auto count, V* sums) ARGAND_LAMBDA {
+    const V weights = to_block_order(hn::ConvertTo(Tag<float>{}, load_widened<i32>(x + i, count)));
+    const Planar<V> samples = planar(load(y + i, count));
+    sums[0] = hn::MulAdd(samples.re, weights, sums[0]);
+    sums[1] = hn::MulAdd(samples.im, weights, sums[1]);
+  };
+  const auto sums = sum_lanes<float, SumPlan{.sums = 2}>(n, step);
+  const float re = static_cast<float>(sums.of[0].total());
+  const float im = static_cast<float>(sums.of[1].total());
+  std::isfinite(re + im) ? void(*result = {re, im}) : kGeneric.volk_16i_32fc_dot_prod_32fc(result, x, y, n);
 }
 
 void install_dots(volk::Entries& entries) {
   using volk::Entries;
-  const auto real = [](const float* x, const float* y, std::size_t i, auto count, V sum)
+  const auto real = [](const auto* x, const auto* y, std::size_t i, auto count, auto sum)
                         ARGAND_LAMBDA { return hn::MulAdd(load(x + i, count), load(y + i, count), sum); };
   const auto plain = [](const cf32* x, const cf32* y, std::size_t i, auto count, V sum) ARGAND_LAMBDA {
     const V a = in_register(load(flat(x) + i, count));
@@ -102,7 +129,10 @@ void install_dots(volk::Entries& entries) {
   entries.volk_32fc_x2_conjugate_dot_prod_32fc =
       dot<&Entries::volk_32fc_x2_conjugate_dot_prod_32fc, decltype(conjugate)>;
   entries.volk_32fc_32f_dot_prod_32fc = dot<&Entries::volk_32fc_32f_dot_prod_32fc, decltype(weighted)>;
-  entries.volk_16i_32fc_dot_prod_32fc = dot<&Entries::volk_16i_32fc_dot_prod_32fc, decltype(by_shorts)>;
+  entries.volk_16i_32fc_dot_prod_32fc = dot<long_dot_by_shorts, decltype(by_shorts)>;
+  entries.volk_64f_x2_dot_prod_64f = dot<&Entries::volk_64f_x2_dot_prod_64f, decltype(real)>;
+  entries.volk_32f_accumulator_s32f = accumulate<&Entries::volk_32f_accumulator_s32f>;
+  entries.volk_32fc_accumulator_s32fc = accumulate<&Entries::volk_32fc_accumulator_s32fc>;
 }
 
 /// A lane adds whole products, which wrap, and their upper halves, which tell by how much.
@@ -114,8 +144,10 @@ void dot_shorts(lv_16sc_t* result, const lv_16sc_t* x, const lv_16sc_t* y, unsig
     Vec<u32> wrapped[2] = {splat<Vec<u32>>(0), splat<Vec<u32>>(0)};
     Words upper[2] = {splat<Words>(0), splat<Words>(0)};
     const auto add = [&](auto count) ARGAND_LAMBDA {
-      const auto parts = product_less_j(load(reinterpret_cast<const i32*>(x + i), count),
-                                        load(reinterpret_cast<const i32*>(y + i), count));
+      auto parts = wrapped_product(load(reinterpret_cast<const i32*>(x + i), count),
+                                   load(reinterpret_cast<const i32*>(y + i), count));
+      // One less brings 2^31 into range, and goes back into the total below.
+      parts.im = as<i32>(as<u32>(parts.im) - splat<Vec<u32>>(1));
       wrapped[0] += as<u32>(parts.re), upper[0] += hn::ShiftRight<16>(parts.re);
       wrapped[1] += as<u32>(parts.im), upper[1] += hn::ShiftRight<16>(parts.im);
       totals[1] += kWidth;
@@ -172,6 +204,37 @@ void sum_of_quartics(float* result, float* x, float* c, float* cutoff, unsigned 
                      : kGeneric.volk_32f_x3_sum_of_poly_32f(result, x, c, cutoff, n);
 }
 
+/// A 16-bit index looks at only as many elements as it can count. Powers are compared as floats, unless they
+/// have left the range.
+template <Direction direction, auto kCareful, class Index, class X>
+void find_index(Index* result, const X* x, unsigned n) {
+  const std::size_t count = std::min<std::size_t>(n, std::numeric_limits<Index>::max());
+  if (HWY_UNLIKELY(n == 0)) return void(*result = 0);
+  if constexpr (kIsComplex<X>) {
+    const auto found = find_extreme<direction, float>(
+        count, true, [x](std::size_t i, auto lanes) ARGAND_LAMBDA { return norm(planar(load(x + i, lanes))); },
+        [](V v) ARGAND_LAMBDA { return to_memory_order(v); });
+    *result = static_cast<Index>(found.index);
+    if (HWY_UNLIKELY(!(found.value > 0x1p-100 && found.value < HUGE_VAL))) (kAdapters.*kCareful)(result, x, n);
+  } else {
+    *result = static_cast<Index>(find_extreme<direction>(count, x, true).index);
+  }
+}
+
+void install_searches(volk::Entries& entries) {
+#define ARGAND_SEARCH(name, direction) \
+  entries.volk_##name = find_index<Direction::direction, &volk::Entries::volk_##name>
+  ARGAND_SEARCH(32f_index_max_16u, greatest);
+  ARGAND_SEARCH(32f_index_max_32u, greatest);
+  ARGAND_SEARCH(32f_index_min_16u, least);
+  ARGAND_SEARCH(32f_index_min_32u, least);
+  ARGAND_SEARCH(32fc_index_max_16u, greatest);
+  ARGAND_SEARCH(32fc_index_max_32u, greatest);
+  ARGAND_SEARCH(32fc_index_min_16u, least);
+  ARGAND_SEARCH(32fc_index_min_32u, least);
+#undef ARGAND_SEARCH
+}
+
 template <class Word>
 void count_bits(Word* result, Word word) {
   *result = static_cast<Word>(__builtin_popcountll(word));
@@ -181,6 +244,7 @@ void count_bits(Word* result, Word word) {
 
 void install_volk_sums(volk::Entries& entries) {
   install_dots(entries);
+  install_searches(entries);
   entries.volk_16ic_x2_dot_prod_16ic = dot_shorts;
   entries.volk_32f_s32f_stddev_32f = deviation_about;
   entries.volk_32f_s32f_calc_spectral_noise_floor_32f = noise_floor;
