@@ -43,7 +43,8 @@ struct DirectTile {
 
   /// Sums the next `times`, and calls `take(row, vector, sums)` for each vector of the tile.
   HWY_INLINE void sum(std::size_t first, std::size_t times, auto count, auto take) const {
-    // A single vector keeps its two products apart, so that there are still eight chains.
+    // A single vector keeps its two products apart, so that there are still eight chains, and turns one at the
+    // end.
     Vec<T> sums[kTileRows][2];
 #pragma GCC unroll 8
     for (std::size_t k = 0; k < 2 * kTileRows; ++k) sums[k / 2][k % 2] = splat<Vec<T>>(0);
@@ -51,7 +52,7 @@ struct DirectTile {
     std::size_t at = first * left_step;
     const auto add_time = [&](auto lanes) ARGAND_LAMBDA {
       const Vec<T> last = in_register(load(right + (kVectors - 1) * kLanes<T>, lanes));
-      const Vec<T> last_turned = swap_pairs(last) ^ turn;
+      const Vec<T> last_turned = kVectors == 2 ? swap_pairs(last) ^ turn : last;
       const Vec<T> other = kVectors == 2 ? in_register(load(right, whole)) : last;
       const Vec<T> other_turned = swap_pairs(other) ^ turn;
 #pragma GCC unroll 4
@@ -74,7 +75,7 @@ struct DirectTile {
     for (std::size_t t = roomy; t < times; ++t) add_time(count);
 #pragma GCC unroll 4
     for (std::size_t r = 0; r < kTileRows; ++r) {
-      take(r, 0, (kVectors == 2 ? sums[r][0] : sums[r][0] + sums[r][1]) ^ reflect);
+      take(r, 0, (kVectors == 2 ? sums[r][0] : sums[r][0] + (swap_pairs(sums[r][1]) ^ turn)) ^ reflect);
       if constexpr (kVectors == 2) take(r, 1, sums[r][1] ^ reflect);
     }
   }
