@@ -10,7 +10,7 @@ target_link_libraries(argand_volk PRIVATE argand_cpu_headers)
 set_target_properties(argand_volk PROPERTIES OUTPUT_NAME volk SOVERSION 3.3 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
 
 foreach(target IN LISTS ARGAND_SIMD_TARGETS)
-  argand_code(argand_volk_${target} OBJECT simd simd/decoders.cpp simd/maps.cpp simd/sums.cpp)
+  argand_code(argand_volk_${target} OBJECT simd simd/decoders.cpp simd/maps.cpp simd/maths.cpp simd/sums.cpp)
   foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS)
     set_property(TARGET argand_volk_${target} PROPERTY ${property} $<TARGET_PROPERTY:argand_${target},${property}>)
   endforeach()

@@ -27,6 +27,7 @@ Target target() noexcept;
 #define ARGAND_DECLARE_VOLK(target)           \
   namespace argand::target {                  \
   void install_volk_maps(volk::Entries&);     \
+  void install_volk_maths(volk::Entries&);    \
   void install_volk_sums(volk::Entries&);     \
   void install_volk_decoders(volk::Entries&); \
   }

@@ -28,6 +28,7 @@ Entries choose_entries() noexcept {
 #define ARGAND_INSTALL_VOLK(name)         \
   if (target() == Target::name) {         \
     name::install_volk_maps(entries);     \
+    name::install_volk_maths(entries);    \
     name::install_volk_sums(entries);     \
     name::install_volk_decoders(entries); \
   }

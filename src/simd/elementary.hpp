@@ -9,6 +9,7 @@
 #include <limits>
 #include <numbers>
 
+#include "reference/formulas.hpp"
 #include "reference/maths.hpp"
 #include "simd/map_bundles.hpp"
 

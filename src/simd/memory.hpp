@@ -158,7 +158,7 @@ template <class T>
 concept Nibbles = std::is_same_v<T, cs4> || std::is_same_v<T, cu4>;
 
 template <Number T>
-HWY_INLINE Vec<T> load(const T* from, auto count) {
+HWY_INLINE auto load(const T* from, auto count) {
   return load_lanes(Tag<T>{}, from, count);
 }
 template <class T>
@@ -184,7 +184,7 @@ HWY_INLINE Integers<Sample> load(const Sample* from, auto count) {
 }
 
 template <class T>
-HWY_INLINE Interleaved<Vec<T>> load(const Halves<T>* from, auto count) {
+HWY_INLINE auto load(const Halves<T>* from, auto count) {
   return load_pairs<T>(reinterpret_cast<const T*>(from), count);
 }
 
@@ -216,8 +216,9 @@ struct Gain {
 HWY_INLINE Scaling load(Scaling scaling, auto /*count*/) { return scaling; }
 HWY_INLINE Gain load(Gain gain, auto /*count*/) { return gain; }
 
+// Clang 14 would make a Vec<T> before it checks that T is a number, and newer Highways refuse that.
 template <Number T>
-HWY_INLINE void store(Vec<T> x, T* to, auto count) {
+HWY_INLINE void store(auto x, T* to, auto count) {
   store_lanes(x, to, count);
 }
 HWY_INLINE void store(Vec<double> x, Widened* to, auto count) {

@@ -108,6 +108,8 @@ HWY_INLINE Planar<Vec<i32>> wrapped_product(Vec<i32> x, Vec<i32> y) {
           pair_products(as<i16>(x), with_parts_swapped(y))};
 }
 
+HWY_INLINE Floats norm_of(const Planar<Floats>& x) { return mul_add(x.im, x.im, x.re * x.re); }
+
 HWY_INLINE Ints to_nearest(const Floats& x) {
   Ints nearest{};
   round_saturated(x.of[0], x.of[1], nearest.of[0], nearest.of[1]);
