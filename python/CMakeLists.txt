@@ -29,8 +29,7 @@ set_source_files_properties(src/kernels.cpp PROPERTIES COMPILE_OPTIONS -O2)
 add_custom_command(OUTPUT ${package}/_core.pyi ${package}/_kernels.pyi
   COMMAND ${Python_EXECUTABLE} -B -m nanobind.stubgen -q -i ${package} -p ${CMAKE_CURRENT_SOURCE_DIR}/stub_patterns.txt
     -m _core -o ${package}/_core.pyi
-  COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}
-    ${Python_EXECUTABLE} -B -P ${CMAKE_CURRENT_SOURCE_DIR}/write_stubs.py ${package}/_kernels.pyi
+  COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/write_stubs.py ${package}/_kernels.pyi
   DEPENDS argand_core_module write_stubs.py argand/_kernels.py argand/_regular.py)
 add_custom_target(argand_python ALL DEPENDS ${package}/_core.pyi)
 

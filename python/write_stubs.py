@@ -3,6 +3,9 @@
 import sys
 from pathlib import Path
 
+# Not through PYTHONPATH, which is how pip supplies the build's own packages.
+sys.path.insert(0, str(Path(sys.argv[1]).parents[1]))
+
 from argand._regular import FUNCTIONS, Regular
 
 TYPES = {
