@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "simd/family.hpp"
+#include "simd/power_bytes.hpp"
 #include "simd/power_exact.hpp"
 #include "simd/sums.hpp"
 
@@ -47,14 +48,6 @@ class BlockPeaks {
   std::uint32_t ends_[kMostBlocks];
   std::size_t blocks_ = 0;
 };
-
-HWY_API std::int64_t wide_lane_sum(auto v) {
-  HWY_ALIGN Lane<decltype(v)> lanes[kLanes<std::int32_t>];
-  hn::Store(v, hn::DFromV<decltype(v)>{}, lanes);
-  std::int64_t sum = 0;
-  for (const auto lane : lanes) sum += lane;
-  return sum;
-}
 
 // A reader turns a step of samples into float powers, and keeps the sums that depend on the sample type.
 // The first `kSums` of the loop's float sums are its own. Its powers are those of `kGain` times the samples.
@@ -192,6 +185,10 @@ class IntegerReader {
 template <Form form, class Sample>
 HWY_API PowerSums measure(std::size_t n, const Sample* x, double zero, ClipLevels clip = {}) {
   using Reader = std::conditional_t<kIsComplex<Sample>, FloatReader<form>, IntegerReader<form, Part<Sample>>>;
+  if constexpr (form == Form::power && sizeof(Sample) == 2) {
+    if (zero == kMidRange<Part<Sample>>) return measure_bytes<false>(n, x);
+    if (zero == kMidRange<Part<Sample>> - 0.5) return measure_bytes<true>(n, x);
+  }
   if (!Reader::accepts(zero, clip)) return measure_exactly<form>(n, x, zero, clip);
 
   Reader reader(zero, clip);

@@ -1,94 +1,103 @@
 // Sums of outer products for few inputs and small matrices, on interleaved samples as they lie.
 //
-// A tile is four rows by one or two vectors. For each time it adds re(left) * right + im(left) * (i * right).
+// A tile is four rows by one vector, or two rows by two or three. It sums re(left) * right and im(left) * right
+// apart, and multiplies the second by i at the end, so that its loop has no shuffle.
 #pragma once
 
 #include <algorithm>
 #include <complex>
 #include <cstddef>
+#include <cstdint>
 
 #include "simd/product_common.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
 
-inline constexpr std::size_t kTileRows = 4;
+inline constexpr std::size_t kMostRows = 4;
+inline constexpr std::size_t kMostVectors = 3;
 
 template <class T>
 inline constexpr std::size_t kPerVector = kLanes<T> / 2;
 
-/// `count` is the lanes of the last vector.
 template <class T, std::size_t kVectors>
-struct DirectTile {
-  const T* rows[kTileRows];  ///< A tile with fewer rows repeats its last.
-  const T* columns;
-  std::size_t left_step;
-  std::size_t right_step;
-  std::size_t roomy_times;  ///< Before this time, a whole vector can be read where a part is wanted.
-  Vec<T> turn;              ///< The signs that make swapped parts a multiplication by i, or by -i.
-  Vec<T> reflect;           ///< The signs that conjugate the result, or not.
+class DirectTile {
+ public:
+  static constexpr std::size_t kRows = kVectors == 1 ? kMostRows : 2;
 
   /// Conjugating the right operand is conjugating the left one and the result.
-  HWY_INLINE DirectTile(const Grid<std::complex<T>>& left, std::size_t row_count,
-                        const Grid<std::complex<T>>& right, std::size_t times)
-      : columns(flat(right.data)),
-        left_step(2 * left.time_stride),
-        right_step(2 * right.time_stride),
-        roomy_times(right_step == 0 ? 0 : times - std::min(times, right_step >= kLanes<T> ? 1 : kPerVector<T>)),
-        turn(left.conjugate != right.conjugate ? negate_odd(splat<Vec<T>>(0)) : negate_even(splat<Vec<T>>(0))),
-        reflect(right.conjugate ? negate_odd(splat<Vec<T>>(0)) : splat<Vec<T>>(0)) {
-    for (std::size_t r = 0; r < kTileRows; ++r)
-      rows[r] = flat(left.data + std::min(r, row_count - 1) * left.input_stride);
+  HWY_INLINE DirectTile(const Grid<std::complex<T>>& left, const Grid<std::complex<T>>& right)
+      : row_step_(2 * left.input_stride),
+        left_step_(2 * left.time_stride),
+        right_step_(2 * right.time_stride),
+        cramped_times_(right_step_ == 0           ? SIZE_MAX
+                       : right_step_ >= kLanes<T> ? 1
+                                                  : kPerVector<T>),
+        turn_(left.conjugate != right.conjugate ? negate_odd(splat<Vec<T>>(0)) : negate_even(splat<Vec<T>>(0))),
+        reflect_(right.conjugate ? negate_odd(splat<Vec<T>>(0)) : splat<Vec<T>>(0)) {}
+
+  /// Calls `take(row, vector, sums)` for each vector of the tile. With too few rows, the last is repeated.
+  /// `count` is the lanes of the last vector.
+  HWY_INLINE void sum(const std::complex<T>* left, std::size_t row_count, const std::complex<T>* columns,
+                      std::size_t times, auto count, auto take) const {
+    const auto for_each_sum = [](auto visit) ARGAND_LAMBDA {
+#pragma GCC unroll 12
+      for (std::size_t k = 0; k < 2 * kRows * kVectors; ++k)
+        visit(k / kVectors / 2, k / kVectors % 2, k % kVectors);
+    };
+    const T* rows[kRows] = {flat(left)};
+#pragma GCC unroll 4
+    for (std::size_t r = 1; r < kRows; ++r) rows[r] = rows[r - 1] + (r < row_count ? row_step_ : 0);
+    Vec<T> sums[kRows][2][kVectors];
+    for_each_sum([&](std::size_t r, std::size_t part, std::size_t v)
+                     ARGAND_LAMBDA { sums[r][part][v] = splat<Vec<T>>(0); });
+    const T* right = flat(columns);
+    std::size_t at = 0;
+    const auto add_time = [&](auto lanes) ARGAND_LAMBDA {
+      Vec<T> samples[kVectors];
+#pragma GCC unroll 3
+      for (std::size_t v = 0; v < kVectors; ++v)
+        samples[v] = in_register(v + 1 < kVectors ? load(right + v * kLanes<T>, whole)
+                                                  : load(right + v * kLanes<T>, lanes));
+      for_each_sum([&](std::size_t r, std::size_t part, std::size_t v) ARGAND_LAMBDA {
+        sums[r][part][v] = hn::MulAdd(splat<Vec<T>>(rows[r][at + part]), samples[v], sums[r][part][v]);
+      });
+      at += left_step_;
+      right += right_step_;
+    };
+    const std::size_t cramped = std::is_same_v<decltype(count), Whole> ? 0 : std::min(times, cramped_times_);
+#pragma GCC unroll 4
+    for (std::size_t t = cramped; t < times; ++t) add_time(whole);
+#pragma GCC unroll 1
+    for (std::size_t t = 0; t < cramped; ++t) add_time(count);
+    for_each_sum([&](std::size_t r, std::size_t part, std::size_t v) ARGAND_LAMBDA {
+      if (part == 0) take(r, v, (sums[r][0][v] + (swap_pairs(sums[r][1][v]) ^ turn_)) ^ reflect_);
+    });
   }
 
-  /// Sums the next `times`, and calls `take(row, vector, sums)` for each vector of the tile.
-  HWY_INLINE void sum(std::size_t first, std::size_t times, auto count, auto take) const {
-    // A single vector keeps its two products apart, so that there are still eight chains, and turns one at the
-    // end.
-    Vec<T> sums[kTileRows][2];
-#pragma GCC unroll 8
-    for (std::size_t k = 0; k < 2 * kTileRows; ++k) sums[k / 2][k % 2] = splat<Vec<T>>(0);
-    const T* right = columns + first * right_step;
-    std::size_t at = first * left_step;
-    const auto add_time = [&](auto lanes) ARGAND_LAMBDA {
-      const Vec<T> last = in_register(load(right + (kVectors - 1) * kLanes<T>, lanes));
-      const Vec<T> last_turned = kVectors == 2 ? swap_pairs(last) ^ turn : last;
-      const Vec<T> other = kVectors == 2 ? in_register(load(right, whole)) : last;
-      const Vec<T> other_turned = swap_pairs(other) ^ turn;
-#pragma GCC unroll 4
-      for (std::size_t r = 0; r < kTileRows; ++r) {
-        const Vec<T> re = splat<Vec<T>>(rows[r][at]);
-        const Vec<T> im = splat<Vec<T>>(rows[r][at + 1]);
-        sums[r][0] = hn::MulAdd(re, other, sums[r][0]);
-        if constexpr (kVectors == 2) sums[r][1] = hn::MulAdd(re, last, sums[r][1]);
-        if constexpr (kVectors == 2) sums[r][0] = hn::MulAdd(im, other_turned, sums[r][0]);
-        sums[r][1] = hn::MulAdd(im, last_turned, sums[r][1]);
-      }
-      at += left_step;
-      right += right_step;
-    };
-    constexpr bool kWhole = std::is_same_v<decltype(count), Whole>;
-    const std::size_t roomy = kWhole ? times : std::min(times, roomy_times - std::min(roomy_times, first));
-#pragma GCC unroll 2
-    for (std::size_t t = 0; t < roomy; ++t) add_time(whole);
-#pragma GCC unroll 1
-    for (std::size_t t = roomy; t < times; ++t) add_time(count);
-#pragma GCC unroll 4
-    for (std::size_t r = 0; r < kTileRows; ++r) {
-      take(r, 0, (kVectors == 2 ? sums[r][0] : sums[r][0] + (swap_pairs(sums[r][1]) ^ turn)) ^ reflect);
-      if constexpr (kVectors == 2) take(r, 1, sums[r][1] ^ reflect);
-    }
-  }
+ private:
+  std::size_t row_step_;
+  std::size_t left_step_;
+  std::size_t right_step_;
+  std::size_t cramped_times_;  ///< Before these last ones, a whole vector can be read where a part is wanted.
+  Vec<T> turn_;                ///< The signs that make swapped parts a multiplication by i, or by -i.
+  Vec<T> reflect_;             ///< The signs that conjugate the result, or not.
 };
 
-/// Calls `work(vectors, count)` with the narrowest tile for the first of `columns`.
+/// How many of the remaining `columns` the next tile takes. A single vector is slow, so none is left over.
 template <class T>
+constexpr std::size_t tile_columns(std::size_t columns) {
+  return std::min(columns, ((columns - 1) / kPerVector<T> == kMostVectors ? 2 : kMostVectors) * kPerVector<T>);
+}
+
+/// Calls `work(vectors, count)` with the narrowest tile that has the `columns`.
+template <class T, std::size_t kVectors = 1>
 HWY_INLINE void with_tile_for(std::size_t columns, auto work) {
-  constexpr std::integral_constant<std::size_t, 1> kOne;
-  constexpr std::integral_constant<std::size_t, 2> kTwo;
-  if (columns >= 2 * kPerVector<T>) return work(kTwo, whole);
-  if (columns == kPerVector<T>) return work(kOne, whole);
-  columns > kPerVector<T> ? work(kTwo, 2 * columns - kLanes<T>) : work(kOne, 2 * columns);
+  if constexpr (kVectors < kMostVectors) {
+    if (columns > kVectors * kPerVector<T>) return with_tile_for<T, kVectors + 1>(columns, work);
+  }
+  constexpr std::integral_constant<std::size_t, kVectors> kWidth;
+  columns == kVectors* kPerVector<T> ? work(kWidth, whole) : work(kWidth, 2 * columns % kLanes<T>);
 }
 
 /// Copies samples into dense rows of T.
@@ -105,19 +114,24 @@ HWY_NOINLINE Grid<std::complex<T>> staged(const Grid<Sample>& grid, std::size_t 
   return {to, inputs, 1, grid.conjugate};
 }
 
-/// Sums a tile in runs of 64 times. Their 128 roundings, and one for each run, are within 1e-5.
+/// Sums up to four rows in runs of 128 times. Their roundings, and two for each run, are within 1e-5.
 template <class T>
-HWY_NOINLINE void sum_direct_tile(const Grid<std::complex<T>>& left, std::size_t rows,
-                                  const Grid<std::complex<T>>& right, std::size_t columns, std::size_t times,
-                                  T (&totals)[kTileRows][2 * kLanes<T>]) {
-  constexpr std::size_t kRun = 64;
-  const auto take = [&](std::size_t row, std::size_t vector, Vec<T> sums) ARGAND_LAMBDA {
-    T* to = &totals[row][vector * kLanes<T>];
-    hn::Store(hn::Load(Tag<T>{}, to) + sums, Tag<T>{}, to);
-  };
+HWY_NOINLINE void sum_direct_tiles(const Grid<std::complex<T>>& left, std::size_t rows,
+                                   const Grid<std::complex<T>>& right, std::size_t columns, std::size_t times,
+                                   T (&totals)[kMostRows][kMostVectors * kLanes<T>]) {
+  constexpr std::size_t kRun = 128;
   with_tile_for<T>(columns, [&](auto vectors, auto count) ARGAND_LAMBDA {
-    const DirectTile<T, vectors> tile(left, rows, right, times);
-    for (std::size_t t = 0; t < times; t += kRun) tile.sum(t, std::min(kRun, times - t), count, take);
+    const DirectTile<T, vectors> tile(left, right);
+    for (std::size_t t = 0; t < times; t += kRun) {
+      for (std::size_t i = 0; i < rows; i += tile.kRows) {
+        const auto take = [&](std::size_t row, std::size_t vector, Vec<T> sums) ARGAND_LAMBDA {
+          T* to = &totals[i + row][vector * kLanes<T>];
+          hn::Store(hn::Load(Tag<T>{}, to) + sums, Tag<T>{}, to);
+        };
+        tile.sum(&left.data[t * left.time_stride + i * left.input_stride], rows - i,
+                 &right.data[t * right.time_stride], std::min(kRun, times - t), count, take);
+      }
+    }
   });
 }
 
@@ -126,7 +140,6 @@ void add_directly(const OuterSums<Sample>& job) {
   using T = std::conditional_t<std::is_same_v<Sample, cs16>, double, float>;
   // A float holds the sum of 512 products of 8-bit samples exactly.
   const std::size_t block = job.triangle && std::is_same_v<Sample, cf32> ? 1024 : 512;
-  constexpr std::size_t kWidth = 2 * kPerVector<T>;
   auto* const room = reinterpret_cast<std::complex<T>*>(job.workspace);
   for (std::size_t first = 0; first < job.times; first += block) {
     const std::size_t times = std::min(block, job.times - first);
@@ -143,13 +156,14 @@ void add_directly(const OuterSums<Sample>& job) {
 
     std::byte known[kFewInputs];
     BlockResults<Sample> results(job, first, times, known);
-    for (std::size_t i = job.first_row; i < job.rows; i += kTileRows) {
-      const std::size_t rows = std::min(kTileRows, job.rows - i);
+    for (std::size_t i = job.first_row; i < job.rows; i += kMostRows) {
+      const std::size_t rows = std::min(kMostRows, job.rows - i);
       const std::size_t columns = job.columns_of(i + rows - 1);
-      for (std::size_t j = 0; j < columns; j += kWidth) {
-        HWY_ALIGN T totals[kTileRows][2 * kWidth] = {};
-        sum_direct_tile<T>(left.from(0, i), rows, right.from(0, j), columns - j, times, totals);
-        for (std::size_t r = 0; r < rows; ++r) results.add(i + r, j, totals[r], kWidth);
+      for (std::size_t j = 0, width = 0; j < columns; j += width) {
+        width = tile_columns<T>(columns - j);
+        HWY_ALIGN T totals[kMostRows][kMostVectors * kLanes<T>] = {};
+        sum_direct_tiles<T>(left.from(0, i), rows, right.from(0, j), width, times, totals);
+        for (std::size_t r = 0; r < rows; ++r) results.add(i + r, j, totals[r], width);
       }
     }
   }
@@ -164,22 +178,23 @@ HWY_NOINLINE void short_product_strip(const ShortProducts& job, std::size_t j, s
     return mul_sub_even(v, splat<V>(factor.real()), swap_pairs(v) * splat<V>(factor.imag()));
   };
   const std::size_t rows = job.rows;
+  const std::size_t times = job.times;
   const std::size_t out_step = 2 * job.columns;
+  const std::size_t row_stride = job.left.input_stride;
   const Blend blend = job.blend;
-  alignas(64) float room[ShortProducts::kMostTimes * 2 * kLanes<float>];
-  Grid<cf32> left = job.left;
-  Grid<cf32> right = job.right.from(0, j);
-  float* out = flat(job.out + j);
+  alignas(64) float room[ShortProducts::kMostTimes * kVectors * kLanes<float>];
+  const bool stages = job.right.input_stride != 1 && columns != 1;
+  const Grid<cf32> dense{reinterpret_cast<cf32*>(room), columns, 1, job.right.conjugate};
+  const DirectTile<float, kVectors> tile(job.left, stages ? dense : job.right);
   for (std::size_t item = 0; item < job.batch; ++item) {
-    const cf32* const source = job.right.data + item * job.right_batch_stride + j * job.right.input_stride;
-    if (job.right.input_stride == 1 || columns == 1) {
-      right.data = source;
-    } else if (item == 0 || job.right_batch_stride != 0) {
-      right = staged(Grid<cf32>{source, job.right.time_stride, job.right.input_stride, job.right.conjugate},
-                     job.times, columns, reinterpret_cast<cf32*>(room));
-    }
-    for (std::size_t i = 0; i < rows; i += kTileRows) {
-      left.data = job.left.data + item * job.left_batch_stride + i * left.input_stride;
+    const cf32* right = job.right.data + item * job.right_batch_stride + j * job.right.input_stride;
+    if (stages && (item == 0 || job.right_batch_stride != 0))
+      staged(job.right.moved(item * job.right_batch_stride).from(0, j), times, columns,
+             reinterpret_cast<cf32*>(room));
+    if (stages) right = dense.data;
+    const cf32* const left = job.left.data + item * job.left_batch_stride;
+    float* const out = flat(job.out + j) + item * rows * out_step;
+    for (std::size_t i = 0; i < rows; i += tile.kRows) {
       const auto put = [&](V sums, float* to, auto lanes) ARGAND_LAMBDA {
         if (kBlends && blend.alpha != cf32(1)) sums = times_constant(sums, blend.alpha);
         if (kBlends && blend.beta != cf32(0))
@@ -191,9 +206,8 @@ HWY_NOINLINE void short_product_strip(const ShortProducts& job, std::size_t j, s
         float* to = out + (i + row) * out_step + vector * kLanes<float>;
         vector + 1 < kVectors ? put(sums, to, whole) : put(sums, to, count);
       };
-      DirectTile<float, kVectors>(left, rows - i, right, job.times).sum(0, job.times, count, take);
+      tile.sum(left + i * row_stride, rows - i, right, times, count, take);
     }
-    out += rows * out_step;
   }
 }
 
@@ -203,15 +217,14 @@ inline void short_products(const ShortProducts& whole_batch) {
       whole_batch.times * (whole_batch.rows + whole_batch.columns) + whole_batch.rows * whole_batch.columns;
   const std::size_t group = std::max<std::size_t>(1, 2048 / size);
   const bool blends = whole_batch.blend.alpha != cf32(1) || whole_batch.blend.beta != cf32(0);
-  constexpr std::size_t kWidth = 2 * kPerVector<float>;
   ShortProducts job = whole_batch;
   for (std::size_t first = 0; first < whole_batch.batch; first += group) {
     job.batch = std::min(group, whole_batch.batch - first);
     job.left.data = whole_batch.left.data + first * job.left_batch_stride;
     job.right.data = whole_batch.right.data + first * job.right_batch_stride;
     job.out = whole_batch.out + first * job.rows * job.columns;
-    for (std::size_t j = 0; j < job.columns; j += kWidth) {
-      const std::size_t columns = std::min(kWidth, job.columns - j);
+    for (std::size_t j = 0, columns = 0; j < job.columns; j += columns) {
+      columns = tile_columns<float>(job.columns - j);
       with_tile_for<float>(columns, [&](auto vectors, auto count) ARGAND_LAMBDA {
         blends ? short_product_strip<vectors, true>(job, j, columns, count)
                : short_product_strip<vectors, false>(job, j, columns, count);

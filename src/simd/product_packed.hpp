@@ -1,5 +1,6 @@
 // Sums of outer products for many inputs, as three real products instead of four. With left = a + ib and
-// right = c + id, the real part is ac - bd and the imaginary part is (a + b)(c + d) - ac - bd.
+// right = c - id, the imaginary part is bc - ad and the real part is (a + b)(c + d) - bc - ad. In this form a
+// correlation's two operands have the same planes.
 //
 // Inputs are packed in panels two vectors wide, as three planes: re, im, and their sum. A lane is a word that
 // holds one input at one, two or four consecutive times, as many as one instruction multiplies and adds.
@@ -111,19 +112,20 @@ class PackedProducts {
     const std::size_t columns = job.columns_of(job.rows - 1);
     const std::size_t panels = (columns - 1) / kWidth + 1;
     auto* const right = reinterpret_cast<Panel*>(job.workspace);
-    Panel& left = right[panels];
+    Panel& spare = right[panels];
     for (std::size_t first = 0; first < job.times; first += kBlock) {
       const std::size_t times = std::min(kBlock, job.times - first);
       const std::size_t words = (times - 1) / Math::kTimes + 1;
-      BlockResults<Sample> results(job, first, times, reinterpret_cast<std::byte*>(&left + 1));
-      pack<false>(job.right.from(first, 0), times, columns, right);
+      BlockResults<Sample> results(job, first, times, reinterpret_cast<std::byte*>(&spare + 1));
+      Grid<Sample> conjugates = job.right.from(first, 0);
+      conjugates.conjugate = !conjugates.conjugate;
+      pack(conjugates, times, columns, right);
+      for (std::size_t p = 0; Math::kLeftOffset != 0 && p < panels; ++p) measure_excess(words, right[p]);
       for (std::size_t i = job.first_row; i < job.rows; i += kWidth) {
         const std::size_t rows = std::min(kWidth, job.rows - i);
-        if (job.triangle && i % kWidth == 0) {
-          conjugate_panel(right[i / kWidth], words, left);
-        } else {
-          pack<true>(job.left.from(first, i), times, rows, &left);
-        }
+        const Panel* left = job.triangle && i % kWidth == 0 ? &right[i / kWidth] : &spare;
+        if (left == &spare) pack(job.left.from(first, i), times, rows, &spare);
+        if constexpr (Math::kLeftOffset != 0) left = &with_offset(*left, words, spare);
         for (std::size_t j = 0; j < job.columns_of(i + rows - 1); j += kWidth) {
           HWY_ALIGN Tile tile;
           for (std::size_t r = 0; r < rows; ++r) {
@@ -131,15 +133,7 @@ class PackedProducts {
             for (std::size_t k = j; k < std::min(j + kWidth, job.columns_of(i + r)); k += 4)
               __builtin_prefetch(totals + k, 1, 2);
           }
-          for (std::size_t plane = 0; plane < kPlanes; ++plane) {
-            for (std::size_t r = 0; r < rows;) {
-              const Word* strip = &left.planes[plane][0][r];
-              const bool narrow =
-                  r + kSums <= kWidth && job.columns_of(std::min(i + r + kSums, job.rows) - 1) <= j + kVector;
-              (narrow ? multiply<1> : multiply<2>)(strip, right[j / kWidth], plane, words, &tile[plane][r]);
-              r += narrow ? kSums : kSums / 2;
-            }
-          }
+          multiply_panels(*left, right[j / kWidth], words, i, j, job, tile);
           for (std::size_t r = 0; r < rows; ++r) combine(tile, r, i + r, j, job, results);
         }
       }
@@ -149,10 +143,8 @@ class PackedProducts {
  private:
   static constexpr std::byte kZeroByte{Nibbles<Sample> ? kOffsetOf<Sample> * 0x11 : kOffsetOf<Sample>};
 
-  template <bool kLeft>
   static HWY_NOINLINE void pack(const Grid<Sample>& grid, std::size_t times, std::size_t inputs,
                                 Panel* panels) {
-    const std::size_t words = (times - 1) / Math::kTimes + 1;
     // Whole panels are read as they lie, a few rows at once across all of them, which the prefetcher can
     // follow.
     const std::size_t whole_panels = grid.has_contiguous_rows() ? inputs / kWidth : 0;
@@ -160,19 +152,17 @@ class PackedProducts {
     constexpr std::size_t kAtOnce = 8 / Math::kTimes;
     for (std::size_t word = 0; word < whole_words; word += kAtOnce) {
       for (std::size_t p = 0; p < whole_panels; ++p) {
-        pack_words<kLeft>(grid.data + word * Math::kTimes * grid.time_stride + p * kWidth, grid.time_stride,
-                          grid.conjugate, word, std::min(whole_words, word + kAtOnce), panels[p]);
+        pack_words(grid.data + word * Math::kTimes * grid.time_stride + p * kWidth, grid.time_stride,
+                   grid.conjugate, word, std::min(whole_words, word + kAtOnce), panels[p]);
       }
     }
     for (std::size_t p = 0; p * kWidth < inputs; ++p) {
-      pack_by_copying<kLeft>(grid.from(0, p * kWidth), times, std::min(kWidth, inputs - p * kWidth),
-                             p < whole_panels ? whole_words : 0, panels[p]);
-      if constexpr (!kLeft && Math::kLeftOffset != 0) measure_excess(words, panels[p]);
+      pack_by_copying(grid.from(0, p * kWidth), times, std::min(kWidth, inputs - p * kWidth),
+                      p < whole_panels ? whole_words : 0, panels[p]);
     }
   }
 
   /// Any other layout, and the edges, go through dense rows that are padded with zero.
-  template <bool kLeft>
   static HWY_INLINE void pack_by_copying(const Grid<Sample>& grid, std::size_t times, std::size_t inputs,
                                          std::size_t first_word, Panel& panel) {
     constexpr std::size_t kAtOnce = 32 * Math::kTimes;
@@ -182,22 +172,20 @@ class PackedProducts {
       const std::size_t count = std::min(kAtOnce, times - first);
       if (inputs < kWidth || count % Math::kTimes != 0) std::fill_n(room, sizeof room, kZeroByte);
       copy_rows(grid.from(first, 0), count, inputs, rows, kWidth, [](Sample x) { return x; });
-      pack_words<kLeft>(rows, kWidth, grid.conjugate, first / Math::kTimes,
-                        (first + count - 1) / Math::kTimes + 1, panel);
+      pack_words(rows, kWidth, grid.conjugate, first / Math::kTimes, (first + count - 1) / Math::kTimes + 1,
+                 panel);
     }
   }
 
-  template <bool kLeft>
   static HWY_INLINE void pack_words(const Sample* rows, std::size_t time_stride, bool conjugate,
                                     std::size_t first, std::size_t end, Panel& panel) {
     for (std::size_t word = first; word < end; ++word) {
       const Sample* row = rows + (word - first) * Math::kTimes * time_stride;
-      put_word<kLeft>(Math::parts(row, time_stride), Math::parts(row + kVector, time_stride), conjugate, word,
-                      panel);
+      put_word(Math::parts(row, time_stride), Math::parts(row + kVector, time_stride), conjugate, word, panel);
     }
   }
 
-  template <bool kLeft, class Parts>
+  template <class Parts>
   static HWY_INLINE void put_word(Planar<Parts> low, Planar<Parts> high, bool conjugate, std::size_t word,
                                   Panel& panel) {
     if (conjugate) {
@@ -205,10 +193,6 @@ class PackedProducts {
       high.im = hn::Neg(high.im);
     }
     const auto put = [&](std::size_t plane, Parts a, Parts b) ARGAND_LAMBDA {
-      if constexpr (kLeft && Math::kLeftOffset != 0) {
-        a += splat<Parts>(Math::kLeftOffset);
-        b += splat<Parts>(Math::kLeftOffset);
-      }
       store_pairs(Interleaved<V>{as<Word>(a), as<Word>(b)}, panel.planes[plane][word], whole);
     };
     put(0, low.re, high.re);
@@ -216,16 +200,14 @@ class PackedProducts {
     put(2, low.re + low.im, high.re + high.im);
   }
 
-  /// In a correlation, the left operand is the conjugate of the right one.
-  static HWY_NOINLINE void conjugate_panel(const Panel& right, std::size_t words, Panel& left) {
-    using Parts = decltype(Math::parts(nullptr, 0).re);
-    for (std::size_t word = 0; word < words; ++word) {
-      const auto half = [&](std::size_t lane) ARGAND_LAMBDA {
-        return Planar<Parts>{as<Lane<Parts>>(load(&right.planes[0][word][lane], whole)),
-                             as<Lane<Parts>>(load(&right.planes[1][word][lane], whole))};
-      };
-      put_word<true>(half(0), half(kVector), true, word, left);
+  static HWY_INLINE const Panel& with_offset(const Panel& panel, std::size_t words, Panel& result) {
+    for (std::size_t plane = 0; plane < kPlanes; ++plane) {
+      for (std::size_t k = 0; k < words * kWidth; k += kVector) {
+        const auto bytes = as<u8>(load(panel.planes[plane][0] + k, whole)) + splat<Vec<u8>>(Math::kLeftOffset);
+        store(as<Word>(bytes), result.planes[plane][0] + k, whole);
+      }
     }
+    return result;
   }
 
   static HWY_INLINE void measure_excess(std::size_t words, Panel& panel) {
@@ -240,6 +222,28 @@ class PackedProducts {
         total += Math::widened(sum);
       }
       hn::Store(total, Tag<Word>{}, &panel.excess[k / 2][k % 2 * kVector]);
+    }
+  }
+
+  /// The tile's planes are bc, ad and (a + b)(c + d), for the rows from `i` and the columns from `j`.
+  static HWY_INLINE void multiply_panels(const Panel& left, const Panel& right, std::size_t words,
+                                         std::size_t i, std::size_t j, const OuterSums<Sample>& job,
+                                         Tile& tile) {
+    constexpr std::size_t kLeftPlanes[kPlanes] = {1, 0, 2};
+    const std::size_t rows = std::min(kWidth, job.rows - i);
+    // On the diagonal, ad is the transpose of bc.
+    const bool mirrored = job.triangle && i == j && rows == kWidth;
+    for (std::size_t plane = 0; plane < kPlanes; plane += mirrored ? 2 : 1) {
+      for (std::size_t r = 0; r < rows;) {
+        const bool narrow = !(mirrored && plane == 0) && r + kSums <= kWidth &&
+                            job.columns_of(std::min(i + r + kSums, job.rows) - 1) <= j + kVector;
+        (narrow ? multiply<1> : multiply<2>)(&left.planes[kLeftPlanes[plane]][0][r], right, plane, words,
+                                             &tile[plane][r]);
+        r += narrow ? kSums : kSums / 2;
+      }
+    }
+    for (std::size_t r = 0; mirrored && r < kWidth; ++r) {
+      for (std::size_t c = 0; c < kWidth; ++c) tile[1][r][c] = tile[0][c][r];
     }
   }
 
@@ -288,16 +292,14 @@ class PackedProducts {
     const std::size_t columns = job.columns_of(i);
     SumOf<Sample>* const totals = job.row(i);
     for (std::size_t lane = 0; lane < kWidth && j + lane < columns; lane += kVector) {
-      const V of_reals = hn::Load(d, &tile[0][r][lane]);
-      const V of_imaginaries = hn::Load(d, &tile[1][r][lane]);
-      const V re = of_reals - of_imaginaries;
-      const V im = hn::Load(d, &tile[2][r][lane]) - (of_reals + of_imaginaries);
+      const V bc = hn::Load(d, &tile[0][r][lane]);
+      const V ad = hn::Load(d, &tile[1][r][lane]);
+      const V re = hn::Load(d, &tile[2][r][lane]) - (bc + ad);
+      const V im = bc - ad;
       [[maybe_unused]] bool trusted = true;
       if constexpr (std::is_same_v<Word, float>) {
         const V size = hn::Abs(re) + hn::Abs(im);
-        trusted =
-
-            hn::AllTrue(d, hn::And(size >= splat<V>(results.least_trusted()), hn::IsFinite(size)));
+        trusted = hn::AllTrue(d, hn::And(size >= splat<V>(results.least_trusted()), hn::IsFinite(size)));
       }
       const Interleaved<V> sums = interleaved(re, im);
       if constexpr (sizeof(Word) == 4) {

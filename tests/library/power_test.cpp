@@ -1,6 +1,8 @@
 #include <rapidcheck.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "support.hpp"
 
@@ -64,6 +66,29 @@ TEST(Power, FullScaleIntegersSumExactly) {
   EXPECT_EQ(power_stats(std::vector<cs16>(1'000'003, {-32768, -32768})).mean_power, 2);
   EXPECT_EQ(power_stats(std::vector<cs8>(1'000'003, {-128, -128})).mean_power, 2);
   EXPECT_EQ(power_stats(std::vector<cu8>(1'000'003, {255, 255}), {0, 1}).mean_power, 2 * 255 * 255);
+}
+
+template <class Sample>
+void check_bytes_about(double zero) {
+  for (const std::size_t n : {1, 15, 16, 127, 129, 1000, 70'001}) {
+    const auto x = random_bytes<Sample>(n, static_cast<unsigned>(n));
+    std::vector<double> powers(n);
+    std::transform(x.begin(), x.end(), powers.begin(),
+                   [=](Sample v) { return std::norm(cf64(v.re - zero, v.im - zero)); });
+    const auto peak = std::max_element(powers.begin(), powers.end());
+    const PowerStats stats = power_stats(x, {zero, 1});
+    EXPECT_DOUBLE_EQ(stats.mean_power,
+                     std::accumulate(powers.begin(), powers.end(), 0.0) / static_cast<double>(n));
+    EXPECT_EQ(stats.peak_power, *peak);
+    EXPECT_EQ(stats.peak_index, static_cast<std::size_t>(peak - powers.begin()));
+  }
+}
+
+TEST(Power, BytesAreExactAboutAnyZeroNearMidRange) {
+  for (const double shift : {-1.0, -0.5, 0.0, 0.5}) {
+    check_bytes_about<cs8>(shift);
+    check_bytes_about<cu8>(128 + shift);
+  }
 }
 
 template <class Sample>
