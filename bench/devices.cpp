@@ -15,8 +15,8 @@ class DeviceBench {
   void compare_passes() {
     const std::size_t n = is_cuda_ ? 1 << 27 : 1 << 23;
     auto x = random<cf32>(n), y = random<cf32>(n), out = random<cf32>(n);
-    auto reals = random<float>(n);
-    auto bytes = random<cu8>(n);
+    auto reals = random<float>(n), more_reals = random<float>(n);
+    auto bytes = random<cu8>(n), more_bytes = random<cu8>(n);
     auto words = random<u32>(n), more_words = random<u32>(n), products = random<u32>(n);
     DeviceArray<std::byte> from(device_, 12 * n), to(device_, 12 * n);
     const auto copy = [&](std::size_t moved) {
@@ -33,6 +33,8 @@ class DeviceBench {
     row("multiply cf32", 24, [&] { multiply(x, y, out); });
     row("abs cf32", 12, [&] { abs(x, reals); });
     row("convert cu8 to cf32", 10, [&] { convert(bytes, out); });
+    row("convert cf32 to cu8", 10, [&] { convert(x, more_bytes); });
+    row("sin f32", 8, [&] { argand::sin(reals, more_reals); });
     row("clz u32", 8, [&] { clz(words, products); });
     row("sum f32", 4, [&] { keep(sum(reals)); });
     row("argmax f32", 4, [&] { keep(argmax(reals)); });

@@ -78,6 +78,8 @@ std::string define(std::string_view name, const auto& value) {
 }
 
 std::string accessors(const ElementType& type) {
+  // Passing a cf32 to a function turns it into a short vector, and LLVM then leaves the loop around it scalar.
+  if (type.is_floating()) return define("REAL_OF(x)", "(x).re") + define("IMAG_OF(x)", "(x).im");
   return define("REAL_OF", "real_of_" + std::string(type.name)) +
          define("IMAG_OF", "imag_of_" + std::string(type.name));
 }
@@ -123,7 +125,7 @@ class PassWriter {
            << end_.str() << "}\n";
     const std::string text = kernel.str();
     const bool uses_doubles = text.find("double") != std::string::npos || text.find("f64") != std::string::npos;
-    const std::size_t pack = group_size > 1 ? 16 / widest_ : reduces ? 128 : 4096;
+    const std::size_t pack = group_size > 1 ? 16 / widest_ : reduces ? 256 : 4096;
     return assemble(definitions + define("PACK", pack) + define("CHANNELS", channels_) +
                         define("STORES", has_variance_ ? "stores" : "1") + (reduces ? "#define REDUCES\n" : ""),
                     group_size, uses_doubles,

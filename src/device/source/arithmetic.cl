@@ -20,8 +20,11 @@
   if (IS_INFINITE(z)) z.re = UNIT_IF_INFINITE(z.re), z.im = UNIT_IF_INFINITE(z.im); \
   else SCALE(z, SAFE_SCALE(z, 1))
 
-// Rounds half to even and saturates, and NaN gives 0.
+// Rounds half to even and saturates, and NaN gives 0. Without branches or rint, PoCL vectorises it.
 FUNCTION i32 quantized(float stored, i32 lowest, i32 highest) {
-  return stored != stored ? 0 : stored >= (float)highest ? highest : stored <= (float)lowest ? lowest : (i32)rint(stored);
+  const float shift = fabs(stored) < 0x1p23f ? copysign(0x1p23f, stored) : 0;
+  const float rounded = stored + shift - shift;
+  const i32 end = rounded >= (float)highest ? highest : rounded <= (float)lowest ? lowest : 0;
+  return end + (i32)((rounded > (float)lowest) & (rounded < (float)highest) ? rounded : 0);
 }
 #define QUANTIZED(part) quantized(part * full_scale + zero, OUT_LOWEST, OUT_HIGHEST)

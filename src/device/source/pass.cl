@@ -21,7 +21,7 @@
 // On a CPU, a work-item has one stretch of the arrays, and a loop over a pack that the compiler can vectorise.
 #define SHARE ((n / (PACK * GROUPS) + 1) * (u64)PACK)
 #define FOR_EACH_PACK for (u64 i = GROUP_ID * SHARE, end = i + SHARE; i < end && i < n; i += PACK)
-#define FOR_EACH_ELEMENT _Pragma("clang loop vectorize(assume_safety)") for (u64 k = 0; k < count; ++k)
+#define FOR_EACH_ELEMENT _Pragma("clang loop vectorize(assume_safety) interleave_count(2)") for (u64 k = 0; k < count; ++k)
 #define IS_ELEMENT 1
 #define AT(array) array[i + k]
 #define RESERVE(Type, array)

@@ -69,20 +69,16 @@ typedef u8 cs4;
 typedef u8 cu4;
 typedef struct ALIGNED(16) { u64 low, high; } u128;
 
-// The stored parts of a sample, as real_of_cs8(x) and so on.
+// The stored parts of an integer sample, as real_of_cs8(x) and so on.
 #define PARTS(Sample, Part, re, im)                      \
   FUNCTION Part real_of_##Sample(Sample x) { return re; } \
   FUNCTION Part imag_of_##Sample(Sample x) { return im; }
-PARTS(cf32, f32, x.re, x.im)
 PARTS(cu8, i32, x.re, x.im)
 PARTS(cs8, i32, x.re, x.im)
 PARTS(cs16, i32, x.re, x.im)
 PARTS(cs32, i32, x.re, x.im)
 PARTS(cu4, i32, x >> 4, x & 15)
 PARTS(cs4, i32, ((x >> 4) ^ 8) - 8, ((x & 15) ^ 8) - 8)
-#ifdef USES_DOUBLES
-PARTS(cf64, f64, x.re, x.im)
-#endif
 
 // OpenCL can't offset a buffer on the host's side, so an array is two parameters.
 #define ARRAY(name) GLOBAL u8* name##_memory, u64 name##_offset
