@@ -24,6 +24,7 @@ STOCK_ERRORS = {
     "32f_expfast_32f": 0.07,
     "32f_x2_pow_32f": 0.02,
     "32f_atan_32f": 1e-3,
+    "32f_reciprocal_32f": 2**-14,  # With AVX-512, it gives the processor's estimate.
     "32f_s32f_s32f_mod_range_32f": 1e-5,
     "32f_x3_sum_of_poly_32f": 1e-4,
 }
