@@ -15,7 +15,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 nanobind_add_module(argand_core_module NB_SUPPRESS_WARNINGS
-  src/module.cpp src/devices.cpp src/irregular.cpp src/kernels.cpp src/recordings.cpp)
+  src/module.cpp src/devices.cpp src/direct_calls.cpp src/irregular.cpp src/kernels.cpp src/recordings.cpp)
 argand_configure(argand_core_module)
 # First, since Debian puts its own, older NumPy among Python's headers.
 target_include_directories(argand_core_module SYSTEM BEFORE PRIVATE ${Python_NumPy_INCLUDE_DIRS})
@@ -24,7 +24,7 @@ target_link_options(argand_core_module PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(argand_core_module PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 argand_unite(argand_core_module)
 target_compile_options(argand_core_module PRIVATE ${ARGAND_QUICK_TO_COMPILE})
-set_source_files_properties(src/kernels.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(src/direct_calls.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 add_custom_command(OUTPUT ${package}/_core.pyi ${package}/_kernels.pyi
   COMMAND ${Python_EXECUTABLE} -B -m nanobind.stubgen -q -i ${package} -p ${CMAKE_CURRENT_SOURCE_DIR}/stub_patterns.txt

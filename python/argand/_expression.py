@@ -27,9 +27,12 @@ from ._results import LAYOUTS, unpacked
 # Neither part of a number, such as 1.e3, nor a function's name.
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*\b(?!\s*\()")
 _OPTIONS_OF_KERNELS = ("axis", "zero", "full_scale", "clip")
+_MOST_CACHED = 256
+# By text. These skip the Python code below, for as long as the variables keep their types.
+_repeated: dict[str, _core.RepeatedExpression] = {}
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=_MOST_CACHED)
 def _compiled(
     text: str, variables: tuple[tuple[str, str, bool], ...]
 ) -> tuple[_core.Expression, list[_core.Variable]]:
@@ -37,7 +40,7 @@ def _compiled(
     return _core.Expression(text, declared), declared
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=_MOST_CACHED)
 def _free_names(text: str) -> frozenset[str]:
     """Those that the text uses without having defined them."""
     used: set[str] = set()
@@ -91,6 +94,16 @@ def _scalar(data: bytes, type_name: str) -> Any:
     return values.copy() if type_name in PAIRS else unpacked(values.reshape(()))
 
 
+def _remember(
+    text: str, expression: _core.Expression, declared: list[_core.Variable], variables: dict[str, Any]
+) -> None:
+    (type_name, _), *others = expression.results()
+    if not others and type_name in ("f32", "f64", "cf32", "cf64") and len(declared) == len(variables):
+        if len(_repeated) >= _MOST_CACHED:
+            _repeated.clear()
+        _repeated[text] = _core.RepeatedExpression(expression, declared, variables)
+
+
 def evaluate(
     text: str,
     /,
@@ -111,6 +124,10 @@ def evaluate(
     """
     if not isinstance(text, str):
         raise TypeError(f"`text` must be a string, not {type(text).__name__}")
+    if out is None and device is None and type(threads) is int and threads == 1:
+        repeated = _repeated.get(text)
+        if repeated is not None and (result := repeated.run(variables)) is not None:
+            return result
     with Call(device, threads) as call:
         given, all_types = _typed(call, _used(text, variables))
         numbers = {
@@ -138,6 +155,7 @@ def evaluate(
         ]
         values = [*(span(array, types[name]) for name, array in inputs.items()), *numbers.values()]
         scalars = iter(expression.run(declared, values, written, call.how))
+    _remember(text, expression, declared, variables)
     arrays = map(returned, outputs, outs)
     results = tuple(
         next(arrays) if is_array else _scalar(next(scalars), type_name)

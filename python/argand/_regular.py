@@ -93,7 +93,7 @@ _SIGNATURES = {name: function.signature() for name, function in FUNCTIONS.items(
 
 
 class Function(_core.Function):
-    """A kernel. Dense arrays of its own types go straight to C++."""
+    """A kernel. Dense arrays of its own types, and Python's numbers, go straight to C++."""
 
     def __init__(self, regular: Regular) -> None:
         super().__init__([overload.kernel.index for overload in regular.overloads], regular.general, PowerStats)

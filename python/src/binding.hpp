@@ -26,6 +26,13 @@ std::span<T> span_of(Array array) {
   return {reinterpret_cast<T*>(array.first), array.second};
 }
 
+/// An expression's.
+struct Variable {
+  std::string name;
+  std::string type;
+  bool is_array;
+};
+
 /// Calls `visit` with a value of whichever of the types has this name.
 template <class T, class... Others>
 auto with_type(std::string_view name, auto visit) -> decltype(visit(T{})) {
@@ -38,6 +45,7 @@ nb::bytes bytes_of(const auto& value) { return nb::bytes(&value, sizeof value); 
 
 void bind_devices(nb::module_& module);
 void bind_kernels(nb::module_& module);
+void bind_direct_calls(nb::module_& module);
 void bind_irregular(nb::module_& module);
 void bind_recordings(nb::module_& module);
 

@@ -15,6 +15,7 @@ NB_MODULE(_core, module) {
   module.def("active_target", [] { return target_name(active_target()); });
   python::bind_devices(module);
   python::bind_kernels(module);
+  python::bind_direct_calls(module);
   python::bind_irregular(module);
   python::bind_recordings(module);
 }

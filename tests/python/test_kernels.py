@@ -198,3 +198,56 @@ def test_a_factor_that_would_overflow_is_refused():
     with pytest.raises(ValueError, match="factor"):
         argand.scale(np.ones(4, np.float32), 1e300)
     assert (argand.scale(np.ones(4), 1e300) == 1e300).all()
+
+
+def outcome(function, *arguments, **keywords):
+    try:
+        result = np.asarray(function(*arguments, **keywords))
+    except (TypeError, ValueError) as error:
+        return type(error)
+    return result.dtype, result.shape, result.tobytes()
+
+
+NUMBERS = [2, -3, 0, 0.1, -0.0, 1 - 0.3j, 2**24 + 1, 2**60 + 2**36 + 1, 1e300, np.inf, np.nan, True]
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16", "u4"])
+def test_a_number_means_the_same_with_a_dense_array_as_on_the_general_path(dtype):
+    parts = np.random.default_rng(5).uniform(1, 9, (2, 2500))
+    x = (parts[0] + 1j * parts[1] if dtype[0] == "c" else parts[0]).astype(dtype)
+    if dtype[0] != "u":
+        x[7] = np.inf
+    compared = 0
+    for name, regular in argand._regular.FUNCTIONS.items():
+        for number in NUMBERS if len(regular.input_names) > 1 else []:
+            for arguments in [(x, number), (number, x), (x[:3], number), (x, x, number), (x, number, number)]:
+                expected = outcome(regular.general, *arguments)
+                assert outcome(getattr(argand, name), *arguments) == expected, (name, number)
+                compared += isinstance(expected, tuple)
+    assert compared > 20
+
+
+def test_a_map_with_a_number_works_in_place():
+    x = np.arange(5000, dtype="f4")
+    assert argand.subtract(1, x, out=x) is x
+    assert_array_equal(x, 1 - np.arange(5000))
+
+
+@pytest.mark.parametrize(
+    "text", ["x * g", "convert(x) * g", "sum(x * g)", "argmax(abs(x * g))", "max(x), sum(x * g)"]
+)
+def test_evaluate_does_not_depend_on_the_call_before(text):
+    x = np.random.default_rng(6).uniform(1, 9, (6, 2))
+    arrays = [x.astype(dtype) for dtype in ("f4", "f8", "c8", "u1", ">f4")]
+    arrays += [x.astype("u1").reshape(4, 3), x.astype("i2").reshape(4, 3), x.astype("i2")]
+    arrays += [arrays[0][::2], arrays[0][0], arrays[0][:0], np.array(2, "f4"), np.float32(2), 2.0, [1.0, 2.0]]
+    calls = [{"x": array, "g": g} for array in arrays for g in (0.1, 3, 2j, 1e300, np.float64(0.1), arrays[0])]
+    calls += [{"x": x}, {"x": x, "h": 0.1}, {"x": x, "g": 0.1, "axis": 0}]
+    expected = []
+    for variables in calls:
+        argand._expression._repeated.clear()
+        expected.append(outcome(argand.evaluate, text, **variables))
+    for before in calls[::6]:
+        for variables, first in zip(calls, expected, strict=True):
+            outcome(argand.evaluate, text, **before)
+            assert outcome(argand.evaluate, text, **variables) == first
