@@ -36,19 +36,16 @@ struct FieldEntries {
                               const Modulus<Word>&);
 };
 
-inline constexpr std::size_t kWidestVectorBytes = 64;
-
 struct CrcFolding {
   /// Entry k moves the two halves of a 16-byte block forward by `16 << k` bytes.
   std::array<u128, 5> factors;
   bool reflected;
 };
 
-/// A few bytes that have the same CRC, from a state of zero, as the start of a message has from its own state.
+/// A block that has the same CRC, from a state of zero, as the start of a message has from its own state.
 struct CrcRemainder {
   std::size_t consumed = 0;
-  std::size_t size = 0;
-  std::array<u8, kWidestVectorBytes> bytes;
+  std::array<u8, 16> bytes{};
 };
 
 /// How far a sync word is from a stream, by the bit at which it starts in a byte.

@@ -128,7 +128,7 @@ class Crc::Engine {
                                   decltype(BitEntries::fold_crc) fold) const {
     if (fold == nullptr) return by_tables(state, bytes);
     const CrcRemainder start = fold(bytes.size(), bytes.data(), state, folding_);
-    if (start.consumed > 0) state = by_tables(0, std::span(start.bytes).first(start.size));
+    if (start.consumed > 0) state = by_tables(0, start.bytes);
     return by_tables(state, bytes.subspan(start.consumed));
   }
 

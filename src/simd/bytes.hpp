@@ -12,14 +12,14 @@ namespace argand::ARGAND_SIMD_TARGET {
 using Bytes = Vec<u8>;
 
 /// `entry(0)` to `entry(15)` in every block.
-template <class Entry>
-HWY_INLINE Bytes table_of(Entry /*entry*/) {
+template <class D = Tag<u8>, class Entry>
+HWY_INLINE hn::Vec<D> table_of(Entry /*entry*/) {
   alignas(16) static constexpr auto kTable = [] {
     std::array<u8, 16> table{};
     for (unsigned i = 0; i < table.size(); ++i) table[i] = static_cast<u8>(Entry{}(i));
     return table;
   }();
-  return hn::LoadDup128(Tag<u8>{}, kTable.data());
+  return hn::LoadDup128(D{}, kTable.data());
 }
 
 HWY_INLINE Bytes low_nibbles(Bytes x) { return x & splat<Bytes>(15); }
@@ -32,7 +32,8 @@ HWY_INLINE V reverse_bytes(V x) {
   if constexpr (kGroup == 1) {
     return x;
   } else {
-    return as<Lane<V>>(look_up(as<u8>(x), table_of([](unsigned i) { return i ^ (kGroup - 1); })));
+    const auto order = table_of<hn::Repartition<u8, hn::DFromV<V>>>([](unsigned i) { return i ^ (kGroup - 1); });
+    return as<Lane<V>>(hn::TableLookupBytes(as<u8>(x), order));
   }
 }
 

@@ -16,8 +16,8 @@ using Words = Vec<u32>;
 
 /// In each 128-bit block, half `kOfA` of `a` times half `kOfB` of `b`. In assembly, the instruction needs no
 /// compiler target of its own, which could not be inlined into the shared loops.
-template <int kOfA, int kOfB>
-HWY_INLINE Longs block_product(Longs a, Longs b) {
+template <int kOfA, int kOfB, class V>
+HWY_INLINE V block_product(V a, V b) {
 #if HWY_TARGET == HWY_SSE4
   asm("pclmulqdq %2, %1, %0" : "+x"(a.raw) : "x"(b.raw), "i"(kOfA | kOfB << 4));
 #elif defined(ARGAND_X86)
@@ -156,44 +156,64 @@ void multiply_accumulate(std::size_t n, const Word* x, Word factor, Word* total,
                    Uniform<Modulus<Word>>{modulus});
 }
 
-/// Moves the message's start forward, a few vectors at a time, without changing its remainder.
-template <bool kReflected>
-HWY_INLINE CrcRemainder fold(std::size_t n, const u8* x, u64 state, const CrcFolding& folding) {
-  constexpr std::size_t kStep = kLanes<u8>;
-  constexpr std::size_t kWays = 4;
-  constexpr std::size_t kOneStep = std::countr_zero(kStep / 16);
-  const auto in_order = [](Longs v) ARGAND_LAMBDA { return kReflected ? v : reverse_bytes<16>(v); };
-  const auto raw_at = [x](std::size_t i) ARGAND_LAMBDA { return as<u64>(load(x + i, whole)); };
-  const auto onto = [](Longs earlier, Longs factors, Longs later) ARGAND_LAMBDA {
-    return block_product<0, 0>(earlier, factors) ^ later ^ block_product<1, 1>(earlier, factors);
-  };
-  CrcRemainder remainder;
-  if (n < 2 * kStep) return remainder;
+/// Moves a message's start forward, by vectors of V, without changing its remainder.
+template <bool kReflected, class V = Longs>
+struct Folder {
+  static constexpr std::size_t kStep = sizeof(V);
+  static constexpr std::size_t kWays = 4;
+  using Half = hn::Half<hn::DFromV<V>>;
 
-  const Longs by_one = in_every_block(folding.factors[kOneStep]);
-  Longs folded = in_order(raw_at(0) ^ keep(splat<Longs>(state), std::size_t{1}));
-  std::size_t i = kStep;
-  if (n >= 2 * kWays * kStep) {
-    const Longs by_all = in_every_block(folding.factors[kOneStep + std::countr_zero(kWays)]);
-    Longs ways[kWays] = {folded, in_order(raw_at(kStep)), in_order(raw_at(2 * kStep)),
-                         in_order(raw_at(3 * kStep))};
-    for (i = kWays * kStep; n - i >= kWays * kStep; i += kWays * kStep) {
-#pragma GCC unroll 4
-      for (std::size_t way = 0; way < kWays; ++way)
-        ways[way] = onto(ways[way], by_all, in_order(raw_at(i + way * kStep)));
-    }
-    const Longs by_two = in_every_block(folding.factors[kOneStep + 1]);
-    folded = onto(onto(ways[0], by_two, ways[2]), by_one, onto(ways[1], by_two, ways[3]));
+  static HWY_INLINE V in_order(V v) { return kReflected ? v : reverse_bytes<16>(v); }
+  static HWY_INLINE V raw_at(const u8* x) { return as<u64>(hn::LoadU(hn::Repartition<u8, hn::DFromV<V>>{}, x)); }
+  static HWY_INLINE V onto(V earlier, V factors, V later) {
+    return block_product<0, 0>(earlier, factors) ^ later ^ block_product<1, 1>(earlier, factors);
   }
-  for (; n - i >= kStep; i += kStep) folded = onto(folded, by_one, in_order(raw_at(i)));
-  store(as<u8>(in_order(folded)), remainder.bytes.data(), whole);
-  remainder.consumed = i;
-  remainder.size = kStep;
-  return remainder;
-}
+  static HWY_INLINE V factors_for(std::size_t steps, const CrcFolding& folding) {
+    const u128& factors = folding.factors[static_cast<std::size_t>(std::countr_zero(steps * kStep / 16))];
+    return hn::LoadDup128(hn::DFromV<V>{}, &factors.low);
+  }
+
+  static HWY_INLINE CrcRemainder fold(std::size_t n, const u8* x, u64 state, const CrcFolding& folding) {
+    if constexpr (kStep > 16) {
+      if (n < 2 * kStep) return Folder<kReflected, hn::Vec<Half>>::fold(n, x, state, folding);
+    }
+    if (n < 2 * kStep) return {};
+    V folded = in_order(raw_at(x) ^ keep(splat<V>(state), std::size_t{1}));
+    std::size_t i = kStep;
+    if (kStep == sizeof(Longs) && n >= 2 * kWays * kStep) {
+      const V by_all = factors_for(kWays, folding);
+      V ways[kWays] = {folded, in_order(raw_at(x + kStep)), in_order(raw_at(x + 2 * kStep)),
+                       in_order(raw_at(x + 3 * kStep))};
+      for (i = kWays * kStep; n - i >= kWays * kStep; i += kWays * kStep) {
+#pragma GCC unroll 4
+        for (std::size_t way = 0; way < kWays; ++way)
+          ways[way] = onto(ways[way], by_all, in_order(raw_at(x + i + way * kStep)));
+      }
+      const V by_two = factors_for(2, folding);
+      folded = onto(onto(ways[0], by_two, ways[2]), factors_for(1, folding), onto(ways[1], by_two, ways[3]));
+    }
+    return finish(folded, i, n, x, folding);
+  }
+
+  /// Takes the whole vectors from `i` on, and then narrower ones, down to one block.
+  static HWY_INLINE CrcRemainder finish(V folded, std::size_t i, std::size_t n, const u8* x,
+                                        const CrcFolding& folding) {
+    for (; n - i >= kStep; i += kStep) folded = onto(folded, factors_for(1, folding), in_order(raw_at(x + i)));
+    if constexpr (kStep > 16) {
+      using Narrower = Folder<kReflected, hn::Vec<Half>>;
+      return Narrower::finish(Narrower::onto(hn::LowerHalf(Half{}, folded), Narrower::factors_for(1, folding),
+                                             hn::UpperHalf(Half{}, folded)),
+                              i, n, x, folding);
+    } else {
+      CrcRemainder remainder{i, {}};
+      store_lanes(as<u8>(in_order(folded)), remainder.bytes.data(), whole);
+      return remainder;
+    }
+  }
+};
 
 CrcRemainder fold_crc(std::size_t n, const u8* x, u64 state, const CrcFolding& folding) {
-  return folding.reflected ? fold<true>(n, x, state, folding) : fold<false>(n, x, state, folding);
+  return folding.reflected ? Folder<true>::fold(n, x, state, folding) : Folder<false>::fold(n, x, state, folding);
 }
 
 }  // namespace

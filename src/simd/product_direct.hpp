@@ -20,9 +20,12 @@ inline constexpr std::size_t kMostVectors = 3;
 template <class T>
 inline constexpr std::size_t kPerVector = kLanes<T> / 2;
 
-template <class T, std::size_t kVectors>
+template <class T, std::size_t kVectors, class D = Tag<T>>
 class DirectTile {
+  using V = hn::Vec<D>;
+
  public:
+  static constexpr std::size_t kWidth = hn::MaxLanes(D{});
   static constexpr std::size_t kRows = kVectors == 1 ? kMostRows : 2;
 
   /// Conjugating the right operand is conjugating the left one and the result.
@@ -31,10 +34,10 @@ class DirectTile {
         left_step_(2 * left.time_stride),
         right_step_(2 * right.time_stride),
         cramped_times_(right_step_ == 0           ? SIZE_MAX
-                       : right_step_ >= kLanes<T> ? 1
-                                                  : kPerVector<T>),
-        turn_(left.conjugate != right.conjugate ? negate_odd(splat<Vec<T>>(0)) : negate_even(splat<Vec<T>>(0))),
-        reflect_(right.conjugate ? negate_odd(splat<Vec<T>>(0)) : splat<Vec<T>>(0)) {}
+                       : right_step_ >= kWidth ? 1
+                                                  : kWidth / 2),
+        turn_(left.conjugate != right.conjugate ? negate_odd(splat<V>(0)) : negate_even(splat<V>(0))),
+        reflect_(right.conjugate ? negate_odd(splat<V>(0)) : splat<V>(0)) {}
 
   /// Calls `take(row, vector, sums)` for each vector of the tile. With too few rows, the last is repeated.
   /// `count` is the lanes of the last vector.
@@ -48,19 +51,19 @@ class DirectTile {
     const T* rows[kRows] = {flat(left)};
 #pragma GCC unroll 4
     for (std::size_t r = 1; r < kRows; ++r) rows[r] = rows[r - 1] + (r < row_count ? row_step_ : 0);
-    Vec<T> sums[kRows][2][kVectors];
+    V sums[kRows][2][kVectors];
     for_each_sum([&](std::size_t r, std::size_t part, std::size_t v)
-                     ARGAND_LAMBDA { sums[r][part][v] = splat<Vec<T>>(0); });
+                     ARGAND_LAMBDA { sums[r][part][v] = splat<V>(0); });
     const T* right = flat(columns);
     std::size_t at = 0;
     const auto add_time = [&](auto lanes) ARGAND_LAMBDA {
-      Vec<T> samples[kVectors];
+      V samples[kVectors];
 #pragma GCC unroll 3
       for (std::size_t v = 0; v < kVectors; ++v)
-        samples[v] = in_register(v + 1 < kVectors ? load(right + v * kLanes<T>, whole)
-                                                  : load(right + v * kLanes<T>, lanes));
+        samples[v] = in_register(v + 1 < kVectors ? load_lanes(D{}, right + v * kWidth, whole)
+                                                  : load_lanes(D{}, right + v * kWidth, lanes));
       for_each_sum([&](std::size_t r, std::size_t part, std::size_t v) ARGAND_LAMBDA {
-        sums[r][part][v] = hn::MulAdd(splat<Vec<T>>(rows[r][at + part]), samples[v], sums[r][part][v]);
+        sums[r][part][v] = hn::MulAdd(splat<V>(rows[r][at + part]), samples[v], sums[r][part][v]);
       });
       at += left_step_;
       right += right_step_;
@@ -80,8 +83,8 @@ class DirectTile {
   std::size_t left_step_;
   std::size_t right_step_;
   std::size_t cramped_times_;  ///< Before these last ones, a whole vector can be read where a part is wanted.
-  Vec<T> turn_;                ///< The signs that make swapped parts a multiplication by i, or by -i.
-  Vec<T> reflect_;             ///< The signs that conjugate the result, or not.
+  V turn_;                ///< The signs that make swapped parts a multiplication by i, or by -i.
+  V reflect_;             ///< The signs that conjugate the result, or not.
 };
 
 /// How many of the remaining `columns` the next tile takes. A single vector is slow, so none is left over.
@@ -120,19 +123,26 @@ HWY_NOINLINE void sum_direct_tiles(const Grid<std::complex<T>>& left, std::size_
                                    const Grid<std::complex<T>>& right, std::size_t columns, std::size_t times,
                                    T (&totals)[kMostRows][kMostVectors * kLanes<T>]) {
   constexpr std::size_t kRun = 128;
-  with_tile_for<T>(columns, [&](auto vectors, auto count) ARGAND_LAMBDA {
-    const DirectTile<T, vectors> tile(left, right);
+  const auto sum_with = [&](const auto& tile, auto count) ARGAND_LAMBDA {
     for (std::size_t t = 0; t < times; t += kRun) {
       for (std::size_t i = 0; i < rows; i += tile.kRows) {
-        const auto take = [&](std::size_t row, std::size_t vector, Vec<T> sums) ARGAND_LAMBDA {
+        const auto take = [&]<class V>(std::size_t row, std::size_t vector, V sums) ARGAND_LAMBDA {
           T* to = &totals[i + row][vector * kLanes<T>];
-          hn::Store(hn::Load(Tag<T>{}, to) + sums, Tag<T>{}, to);
+          hn::Store(hn::Load(hn::DFromV<V>{}, to) + sums, hn::DFromV<V>{}, to);
         };
         tile.sum(&left.data[t * left.time_stride + i * left.input_stride], rows - i,
                  &right.data[t * right.time_stride], std::min(kRun, times - t), count, take);
       }
     }
-  });
+  };
+  // Some processors take twice as long over 512 bits as over 256.
+  if constexpr (kPerVector<T> >= 2 * kMostRows) {
+    const DirectTile<T, 1, hn::Half<Tag<T>>> narrow(left, right);
+    if (2 * columns == narrow.kWidth) return sum_with(narrow, whole);
+    if (2 * columns < narrow.kWidth) return sum_with(narrow, 2 * columns);
+  }
+  with_tile_for<T>(columns, [&](auto vectors, auto count)
+                                ARGAND_LAMBDA { sum_with(DirectTile<T, vectors>(left, right), count); });
 }
 
 template <class Sample>

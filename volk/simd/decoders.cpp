@@ -165,8 +165,14 @@ void install_trellis(volk::Entries& entries) {
     for (std::size_t i = 0; i < n; i += kAtOnce) {
       i16 gathered[kAtOnce];
       const std::size_t count = std::min(kAtOnce, n - i);
+      std::size_t k = 0;
+      for (const hn::Full128<i16> eight; k + 8 <= count; k += 8) {
+        auto some = hn::Zero(eight);
 #pragma GCC unroll 8
-      for (std::size_t k = 0; k < count; ++k) gathered[k] = x[indices[i + k]];
+        for (std::size_t lane = 0; lane < 8; ++lane) some = hn::InsertLane(some, lane, x[indices[i + k + lane]]);
+        hn::StoreU(some, eight, gathered + k);
+      }
+      for (; k < count; ++k) gathered[k] = x[indices[i + k]];
       for_each(count, body, in(gathered), in(a + i), in(b + i), in(c + i), in(d + i), scalars[0], scalars[1],
                scalars[2], scalars[3], out + i);
     }

@@ -1,7 +1,7 @@
 // Lets simd/map.hpp run kernels whose arrays differ in width. Every element gets a lane of a bundle.
 #pragma once
 
-#include <cstring>
+#include <algorithm>
 
 #include "simd/elementary.hpp"
 
@@ -33,21 +33,45 @@ HWY_INLINE Ints shifted_right(const Ints& x) {
   return each([](auto v) ARGAND_LAMBDA { return hn::ShiftRight<kBits>(v); }, x);
 }
 
-template <class T>
-HWY_INLINE auto load(const Element<T>* from, Whole /*count*/) {
+/// Calls `move` with the count of the vector that holds `kLength` of a step's lanes from `first` on.
+template <std::size_t kLength>
+HWY_INLINE auto with_share(Whole count, std::size_t /*first*/, auto move) {
+  return move(count);
+}
+template <std::size_t kLength>
+HWY_INLINE auto with_share(std::size_t count, std::size_t first, auto move) {
+  return count >= first + kLength ? move(whole) : move(count - std::min(count, first));
+}
+
+/// Vector `k` of a step.
+template <class Wide, class T>
+HWY_INLINE Vec<Wide> load_vector(const T* x, std::size_t k, auto count) {
+  return with_share<kLanes<Wide>>(count, k * kLanes<Wide>, [&](auto share) ARGAND_LAMBDA {
+    return load_widened<Wide>(x + k * kLanes<Wide>, share);
+  });
+}
+
+template <class T, class Count>
+HWY_INLINE auto load(const Element<T>* from, Count count) {
   const T* const x = &from->value;
-  constexpr std::size_t kHalf = kLanes<float>;
-  if constexpr (std::is_same_v<Part<T>, float>) {
+  if constexpr (std::is_same_v<Part<T>, float> && std::is_same_v<Count, Whole>) {
     return load_bundle(x);
+  } else if constexpr (std::is_same_v<T, cf32>) {
+    Planar<Floats> parts{};
+    for (std::size_t k = 0; k < kBundled; ++k)
+      unzip(load_vector<float>(flat(x), 2 * k, 2 * count), load_vector<float>(flat(x), 2 * k + 1, 2 * count),
+            parts.re.of[k], parts.im.of[k]);
+    return parts;
   } else if constexpr (std::is_same_v<T, double>) {
-    return Doubles{
-        {load(x, whole), load(x + kHalf / 2, whole), load(x + kHalf, whole), load(x + kHalf * 3 / 2, whole)}};
-  } else if constexpr (std::is_integral_v<T>) {
-    return Ints{{load_widened<i32>(x, whole), load_widened<i32>(x + kHalf, whole)}};
+    return Doubles{{load_vector<T>(x, 0, count), load_vector<T>(x, 1, count), load_vector<T>(x, 2, count),
+                    load_vector<T>(x, 3, count)}};
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    using Wide = std::conditional_t<std::is_integral_v<T>, i32, float>;
+    return Bundle<Vec<Wide>, kBundled>{{load_vector<Wide>(x, 0, count), load_vector<Wide>(x, 1, count)}};
   } else {
     constexpr int kBits = 4 * sizeof(T);
     const Ints both =
-        load(elements(reinterpret_cast<const std::conditional_t<kBits == 8, i16, i32>*>(x)), whole);
+        load(elements(reinterpret_cast<const std::conditional_t<kBits == 8, i16, i32>*>(x)), count);
     return Planar<Ints>{shifted_right<32 - kBits>(shifted_left<32 - kBits>(both)), shifted_right<kBits>(both)};
   }
 }
@@ -68,36 +92,22 @@ HWY_INLINE Vec<i32> packed(Vec<i32> re, Vec<i32> im) {
 
 /// Narrow integers saturate.
 template <class T>
-HWY_INLINE void store(const auto& x, Element<T>* to, Whole /*count*/) {
+HWY_INLINE void store(const auto& x, Element<T>* to, auto count) {
   T* const out = &to->value;
-  if constexpr (std::is_same_v<Part<T>, float>) {
-    store_bundle(x, out);
-  } else if constexpr (kIsComplex<T>) {
+  if constexpr (kIsComplex<T>) {
+    static_assert(std::is_same_v<Part<T>, i16>);
     store(each([](auto re, auto im) ARGAND_LAMBDA { return packed(re, im); }, x.re, x.im),
-          elements(reinterpret_cast<i32*>(out)), whole);
+          elements(reinterpret_cast<i32*>(out)), count);
   } else if constexpr (sizeof(T) < 4) {
-    store_lanes(saturate_to<T>(x.of[0], x.of[1]), out, whole);
+    store_lanes(saturate_to<T>(x.of[0], x.of[1]), out, count);
   } else {
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < kBundleLanes / kLanes<T>; ++i) {
-      store_lanes(x.of[i], out + i * kLanes<T>, whole);
+      with_share<kLanes<T>>(count, i * kLanes<T>,
+                            [&](auto share) ARGAND_LAMBDA { store_lanes(x.of[i], out + i * kLanes<T>, share); });
       std::atomic_signal_fence(std::memory_order_seq_cst);
     }
   }
-}
-
-// Arrays shorter than a step go through the stack.
-template <class T>
-HWY_INLINE auto load(const Element<T>* from, std::size_t count) {
-  alignas(64) Element<T> room[kBundleLanes] = {};
-  if (count > 0) std::memcpy(static_cast<void*>(room), from, count * sizeof(T));
-  return load(static_cast<const Element<T>*>(room), whole);
-}
-template <class T>
-HWY_INLINE void store(const auto& x, Element<T>* to, std::size_t count) {
-  alignas(64) Element<T> room[kBundleLanes];
-  store(x, static_cast<Element<T>*>(room), whole);
-  if (count > 0) std::memcpy(static_cast<void*>(to), room, count * sizeof(T));
 }
 
 /// The product of 16-bit samples. The one imaginary part of 2^31 wraps. A part can't be negated if it is

@@ -145,8 +145,8 @@ void install_conversions(volk::Entries& entries) {
   };
   entries.volk_32fc_deinterleave_real_64f = [](double* out, const cf32* x, unsigned n) HWY_ATTR {
     for_each(
-        n, [](auto v, auto& re) ARGAND_LAMBDA { re = to_memory_order(alternate_lanes<0>(v.low, v.high)); },
-        halves<Widened>(x), out);
+        n, [](Floats v, Doubles& re) ARGAND_LAMBDA { re = widened(v); },
+        reinterpret_cast<const RealOf*>(x), elements(out));
   };
   entries.volk_32fc_s32f_deinterleave_real_16i = [](i16* out, const cf32* x, float scale, unsigned n) HWY_ATTR {
     for_each(
