@@ -32,7 +32,8 @@ HWY_INLINE V reverse_bytes(V x) {
   if constexpr (kGroup == 1) {
     return x;
   } else {
-    const auto order = table_of<hn::Repartition<u8, hn::DFromV<V>>>([](unsigned i) { return i ^ (kGroup - 1); });
+    const auto order =
+        table_of<hn::Repartition<u8, hn::DFromV<V>>>([](unsigned i) { return i ^ (kGroup - 1); });
     return as<Lane<V>>(hn::TableLookupBytes(as<u8>(x), order));
   }
 }

@@ -164,7 +164,9 @@ struct Folder {
   using Half = hn::Half<hn::DFromV<V>>;
 
   static HWY_INLINE V in_order(V v) { return kReflected ? v : reverse_bytes<16>(v); }
-  static HWY_INLINE V raw_at(const u8* x) { return as<u64>(hn::LoadU(hn::Repartition<u8, hn::DFromV<V>>{}, x)); }
+  static HWY_INLINE V raw_at(const u8* x) {
+    return as<u64>(hn::LoadU(hn::Repartition<u8, hn::DFromV<V>>{}, x));
+  }
   static HWY_INLINE V onto(V earlier, V factors, V later) {
     return block_product<0, 0>(earlier, factors) ^ later ^ block_product<1, 1>(earlier, factors);
   }
@@ -213,7 +215,8 @@ struct Folder {
 };
 
 CrcRemainder fold_crc(std::size_t n, const u8* x, u64 state, const CrcFolding& folding) {
-  return folding.reflected ? Folder<true>::fold(n, x, state, folding) : Folder<false>::fold(n, x, state, folding);
+  return folding.reflected ? Folder<true>::fold(n, x, state, folding)
+                           : Folder<false>::fold(n, x, state, folding);
 }
 
 }  // namespace

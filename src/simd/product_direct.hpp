@@ -33,9 +33,9 @@ class DirectTile {
       : row_step_(2 * left.input_stride),
         left_step_(2 * left.time_stride),
         right_step_(2 * right.time_stride),
-        cramped_times_(right_step_ == 0           ? SIZE_MAX
+        cramped_times_(right_step_ == 0        ? SIZE_MAX
                        : right_step_ >= kWidth ? 1
-                                                  : kWidth / 2),
+                                               : kWidth / 2),
         turn_(left.conjugate != right.conjugate ? negate_odd(splat<V>(0)) : negate_even(splat<V>(0))),
         reflect_(right.conjugate ? negate_odd(splat<V>(0)) : splat<V>(0)) {}
 
@@ -83,8 +83,8 @@ class DirectTile {
   std::size_t left_step_;
   std::size_t right_step_;
   std::size_t cramped_times_;  ///< Before these last ones, a whole vector can be read where a part is wanted.
-  V turn_;                ///< The signs that make swapped parts a multiplication by i, or by -i.
-  V reflect_;             ///< The signs that conjugate the result, or not.
+  V turn_;                     ///< The signs that make swapped parts a multiplication by i, or by -i.
+  V reflect_;                  ///< The signs that conjugate the result, or not.
 };
 
 /// How many of the remaining `columns` the next tile takes. A single vector is slow, so none is left over.

@@ -16,9 +16,10 @@ HWY_API void saturating_add(auto x, auto y, auto& out) { out = hn::SaturatedAdd(
 HWY_API void abs(auto x, auto& out) { out = hn::Abs(x); }
 HWY_API void sqrt(auto x, auto& out) { out = hn::Sqrt(x); }
 
-/// All ones is a NaN.
+/// Selecting is free where there are mask registers. Elsewhere, all ones is a NaN.
 template <class V>
 HWY_API V nan_where_nan(V v, V source) {
+  if constexpr (sizeof(V) == 64) return hn::IfThenElse(hn::IsNaN(source), source, v);
   return hn::Or(v, hn::VecFromMask(hn::DFromV<V>{}, hn::IsNaN(source)));
 }
 

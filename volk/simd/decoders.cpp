@@ -169,7 +169,8 @@ void install_trellis(volk::Entries& entries) {
       for (const hn::Full128<i16> eight; k + 8 <= count; k += 8) {
         auto some = hn::Zero(eight);
 #pragma GCC unroll 8
-        for (std::size_t lane = 0; lane < 8; ++lane) some = hn::InsertLane(some, lane, x[indices[i + k + lane]]);
+        for (std::size_t lane = 0; lane < 8; ++lane)
+          some = hn::InsertLane(some, lane, x[indices[i + k + lane]]);
         hn::StoreU(some, eight, gathered + k);
       }
       for (; k < count; ++k) gathered[k] = x[indices[i + k]];

@@ -103,8 +103,9 @@ HWY_INLINE void store(const auto& x, Element<T>* to, auto count) {
   } else {
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < kBundleLanes / kLanes<T>; ++i) {
-      with_share<kLanes<T>>(count, i * kLanes<T>,
-                            [&](auto share) ARGAND_LAMBDA { store_lanes(x.of[i], out + i * kLanes<T>, share); });
+      with_share<kLanes<T>>(count, i * kLanes<T>, [&](auto share) ARGAND_LAMBDA {
+        store_lanes(x.of[i], out + i * kLanes<T>, share);
+      });
       std::atomic_signal_fence(std::memory_order_seq_cst);
     }
   }

@@ -145,8 +145,8 @@ void install_conversions(volk::Entries& entries) {
   };
   entries.volk_32fc_deinterleave_real_64f = [](double* out, const cf32* x, unsigned n) HWY_ATTR {
     for_each(
-        n, [](Floats v, Doubles& re) ARGAND_LAMBDA { re = widened(v); },
-        reinterpret_cast<const RealOf*>(x), elements(out));
+        n, [](Floats v, Doubles& re) ARGAND_LAMBDA { re = widened(v); }, reinterpret_cast<const RealOf*>(x),
+        elements(out));
   };
   entries.volk_32fc_s32f_deinterleave_real_16i = [](i16* out, const cf32* x, float scale, unsigned n) HWY_ATTR {
     for_each(
@@ -240,6 +240,15 @@ void install_arithmetic(volk::Entries& entries) {
     for_each(
         n, [](Floats v, Divisor divisor, Floats& result) ARGAND_LAMBDA { result = divisor.divide(v); },
         elements(static_cast<const float*>(x)), Uniform<Divisor>{Divisor(scale)}, elements(x));
+  };
+  entries.volk_32f_null_32f = [](float* out, const float* x, unsigned n) HWY_ATTR {
+    for_each(
+        n, [](auto v, auto& copy) ARGAND_LAMBDA { copy = v; }, x, out);
+  };
+  // The maths' loop is for long formulas, and is slow to start.
+  entries.volk_32f_reciprocal_32f = [](float* out, const float* x, unsigned n) HWY_ATTR {
+    for_each(
+        n, [](Vec<float> v, auto& inverse) ARGAND_LAMBDA { inverse = splat<Vec<float>>(1) / v; }, x, out);
   };
   entries.volk_32f_64f_add_64f = [](double* out, const float* x, const double* y, unsigned n) HWY_ATTR {
     for_each(
