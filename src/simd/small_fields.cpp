@@ -77,13 +77,40 @@ void multiply(std::size_t n, const Word* x, const Word* y, Word* out, const Modu
   map<Multiply>(n, x, y, out, Uniform<Modulus<Word>>{modulus});
 }
 
+/// The factor's products with the low (0) or high (1) nibbles.
+HWY_INLINE Bytes nibble_products(ByteFactor factor, std::size_t nibble) {
+  return hn::LoadDup128(Tag<u8>{}, factor.of_low + 16 * nibble) ^
+         hn::LoadDup128(Tag<u8>{}, factor.of_high + 16 * nibble);
+}
+
 void add_byte_multiple(std::size_t n, const u8* x, ByteFactor factor, u8* total,
                        const Modulus<u8>& /*modulus*/) {
-  const auto table = [=](std::size_t half) ARGAND_LAMBDA {
-    return hn::LoadDup128(Tag<u8>{}, factor.of_low + half) ^ hn::LoadDup128(Tag<u8>{}, factor.of_high + half);
-  };
-  map_steps<AddMultiple>(n, x, as_input(total), total, Uniform<Bytes>{table(0)}, Uniform<Bytes>{table(16)});
+  map_steps<AddMultiple>(n, x, as_input(total), total, Uniform<Bytes>{nibble_products(factor, 0)},
+                         Uniform<Bytes>{nibble_products(factor, 1)});
 }
+
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+/// GFNI multiplies each byte by a matrix of bits. Byte 7 - i of the matrix is the row that gives bit i.
+HWY_INLINE Bytes times_matrix(Bytes x, Bytes matrix) {
+  asm("vgf2p8affineqb $0, %2, %1, %0" : "=v"(x.raw) : "v"(x.raw), "v"(matrix.raw));
+  return x;
+}
+
+struct AddImage {
+  HWY_INLINE void operator()(Bytes x, Bytes total, Bytes& out, Bytes matrix) const {
+    out = total ^ times_matrix(x, matrix);
+  }
+};
+
+void add_byte_multiple_with_gfni(std::size_t n, const u8* x, ByteFactor factor, u8* total,
+                                 const Modulus<u8>& /*modulus*/) {
+  // The columns are the products with single bits, from the top. The same instruction transposes them.
+  const Bytes columns = look_up(nibble_products(factor, 1), as<u8>(splat<Vec<u64>>(0x0000'0000'0102'0408))) ^
+                        look_up(nibble_products(factor, 0), as<u8>(splat<Vec<u64>>(0x0102'0408'0000'0000)));
+  const Bytes matrix = times_matrix(as<u8>(splat<Vec<u64>>(0x0102'0408'1020'4080)), columns);
+  map_steps<AddImage>(n, x, as_input(total), total, Uniform<Bytes>{matrix});
+}
+#endif
 
 void add_word_multiple(std::size_t n, const u16* x, u16 factor, u16* total, const Modulus<u16>& modulus) {
   map<AddMultiple>(n, x, as_input(total), total, Uniform<WordMultiples>{{factor, modulus}});
@@ -94,6 +121,9 @@ void add_word_multiple(std::size_t n, const u16* x, u16 factor, u16* total, cons
 void install_small_fields(Table& table) {
   table.bits.field<u8>() = {multiply<u8>, add_byte_multiple};
   table.bits.field<u16>() = {multiply<u16>, add_word_multiple};
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  if (__builtin_cpu_supports("gfni")) table.bits.field<u8>() = {multiply<u8>, add_byte_multiple_with_gfni};
+#endif
 }
 
 }  // namespace argand::ARGAND_SIMD_TARGET
