@@ -29,7 +29,7 @@ class DeviceBench {
     };
     const Expression peak("max(abs2(x * conj(y)))", {input<cf32>("x"), input<cf32>("y")});
     report_.section("Maps and reductions on " + device_.info().name,
-                    "a copy on the device that moves as many bytes");
+                    "a copy that moves as many bytes on the device, which is " + device_.info().description);
     row("multiply cf32", 24, [&] { multiply(x, y, out); });
     row("abs cf32", 12, [&] { abs(x, reals); });
     row("convert cu8 to cf32", 10, [&] { convert(bytes, out); });
@@ -115,8 +115,7 @@ int main(int argc, char** argv) try {
                                            : "opencl",
                               {.tensor_cores = tensor_cores});
   argand::bench::Report report(argc > 2 ? argv[2] : "");
-  fmt::print("\n{} is {}{}.\n", device.info().name, device.info().description,
-             tensor_cores ? ", with tensor cores" : "");
+  if (tensor_cores) fmt::print("\nWith tensor cores:\n");
   argand::bench::DeviceBench bench(device, report);
   bench.compare_passes();
   bench.compare_correlators();

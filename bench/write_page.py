@@ -60,8 +60,8 @@ def draw(rows: list[Row], path: Path) -> None:
         labels.append(f"{section}: {(ratios < 1).sum()} of {len(ratios)} slower")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_xscale("log")
-    ticks = [0.25, 0.5, 1, 2, 4, 8, 16, 32]
-    axes.set_xticks(ticks, [f"{tick:g}x" for tick in ticks])
+    ticks = [2.0**power for power in range(-5, 7)]
+    axes.set_xticks(ticks, [f"{tick:g}x" if tick >= 1 else f"1/{1 / tick:g}" for tick in ticks])
     axes.minorticks_off()
     axes.set_yticks(range(len(sections)), labels)
     axes.invert_yaxis()

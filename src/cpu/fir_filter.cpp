@@ -81,6 +81,44 @@ void filter(const FirState& state, std::size_t first, std::size_t count, void* o
   }
 }
 
+/// Sets `count` columns of every row, in squares of 16 bytes a side while they last.
+template <class Sample>
+void transpose(const Sample* x, std::size_t count, const FirState& state, Sample* to) {
+  constexpr std::size_t kSide = 16 / sizeof(Sample);
+  using Line = float __attribute__((vector_size(16)));
+  const std::size_t decimation = state.decimation;
+  const std::size_t columns = state.columns;
+  const std::size_t rows_in_squares = state.rows / kSide * kSide;
+  const std::size_t columns_in_squares = count / kSide * kSide;
+  for (std::size_t row = 0; row < rows_in_squares; row += kSide) {
+    for (std::size_t k = 0; k < columns_in_squares; k += kSide) {
+      Line in[kSide];
+      for (std::size_t j = 0; j < kSide; ++j)
+        std::memcpy(&in[j], x + (k + j + 1) * decimation - row - kSide, 16);
+      // Later samples go to earlier rows.
+      const auto put_pairs = [&](Line a, Line b, std::size_t first) {
+        const Line later = __builtin_shufflevector(a, b, 2, 3, 6, 7);
+        const Line earlier = __builtin_shufflevector(a, b, 0, 1, 4, 5);
+        std::memcpy(static_cast<void*>(to + first * columns + k), &later, 16);
+        std::memcpy(static_cast<void*>(to + (first + 1) * columns + k), &earlier, 16);
+      };
+      if constexpr (kSide == 2) {
+        put_pairs(in[0], in[1], row);
+      } else {
+        put_pairs(__builtin_shufflevector(in[0], in[1], 2, 6, 3, 7),
+                  __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7), row);
+        put_pairs(__builtin_shufflevector(in[0], in[1], 0, 4, 1, 5),
+                  __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5), row + 2);
+      }
+    }
+  }
+  for (std::size_t row = 0, rows = state.rows; row < rows; ++row) {
+#pragma GCC unroll 4
+    for (std::size_t k = row < rows_in_squares ? columns_in_squares : 0; k < count; ++k)
+      std::memcpy(to + row * columns + k, x + (k + 1) * decimation - 1 - row, sizeof(Sample));
+  }
+}
+
 /// Takes samples into the history until they run out or `most` columns are complete, and returns how many it
 /// took.
 template <class Sample>
@@ -90,12 +128,7 @@ std::size_t deal(FirState& state, std::span<const Sample> x, std::size_t most) {
   if (state.missing == decimation && x.size() >= decimation) {
     const std::size_t count = std::min(most, x.size() / decimation);
     if (decimation == 1) std::memcpy(rows + state.column, x.data(), count * sizeof(Sample));
-    for (std::size_t row = 0; decimation > 1 && row < state.rows; ++row) {
-      const Sample* const from = &x[decimation - 1 - row];
-      Sample* const to = rows + row * state.columns + state.column;
-#pragma GCC unroll 4
-      for (std::size_t k = 0; k < count; ++k) std::memcpy(to + k, from + k * decimation, sizeof(Sample));
-    }
+    if (decimation > 1) transpose(x.data(), count, state, rows + state.column);
     state.column += count;
     return count * decimation;
   }
