@@ -203,8 +203,9 @@ class PackedProducts {
   static HWY_INLINE const Panel& with_offset(const Panel& panel, std::size_t words, Panel& result) {
     for (std::size_t plane = 0; plane < kPlanes; ++plane) {
       for (std::size_t k = 0; k < words * kWidth; k += kVector) {
-        const auto bytes = as<u8>(load(panel.planes[plane][0] + k, whole)) + splat<Vec<u8>>(Math::kLeftOffset);
-        store(as<Word>(bytes), result.planes[plane][0] + k, whole);
+        const auto bytes = as<u8>(load(&panel.planes[plane][k / kWidth][k % kWidth], whole)) +
+                           splat<Vec<u8>>(Math::kLeftOffset);
+        store(as<Word>(bytes), &result.planes[plane][k / kWidth][k % kWidth], whole);
       }
     }
     return result;
