@@ -72,7 +72,8 @@ requires(!std::is_const_v<T>) struct Last<T*> {
 template <class Body, class... Arguments>
 HWY_NOINLINE void map_whole_bundles(std::size_t n, Arguments... arguments) {
   for (std::size_t i = 0; i < n; i += kBundleLanes) {
-    (prefetch_ahead<kBundleLanes>(advanced(arguments, i)), ...);
+    // With AVX-512, asking which processor this is would slow arrays that are in the cache.
+    if constexpr (sizeof(Vec<float>) < 64) (prefetch_ahead<kBundleLanes>(advanced(arguments, i)), ...);
     [&](auto... registers) ARGAND_LAMBDA {
       Body{}(registers...);
       (store_bundle(registers, advanced(arguments, i)), ...);

@@ -111,10 +111,13 @@ HWY_INLINE void store_pairs(Interleaved<V> x, Lane<V>* to, std::size_t count) {
 
 /// Asks for what an array will need in a while, if `kElements` are taken each time. The processor's own
 /// prefetcher falls behind when there is much to compute between loads. It reads nothing, and so may point past
-/// the end. Loads of whole cache lines stay far enough ahead by themselves, and are a third slower with it.
+/// the end.
 template <std::size_t kElements, class T>
 HWY_INLINE void prefetch_ahead(T* array) {
-  if constexpr (sizeof(Vec<float>) >= 64) return;
+#if HWY_TARGET == HWY_AVX3
+  // On Zen 4, loads of whole cache lines stay far enough ahead by themselves, and are a third slower with this.
+  if (__builtin_cpu_is("amd")) return;
+#endif
   constexpr std::uintptr_t kBytesAhead = 1024;
 #pragma GCC unroll 4
   for (std::size_t byte = 0; byte < kElements * sizeof(T); byte += 64)
