@@ -11,6 +11,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "argand/argand.hpp"
+#include "core/catalogue.hpp"
 #include "core/operands.hpp"
 
 namespace argand::python {
@@ -24,6 +25,14 @@ using Array = std::pair<std::uintptr_t, std::size_t>;
 template <class T>
 std::span<T> span_of(Array array) {
   return {reinterpret_cast<T*>(array.first), array.second};
+}
+
+/// Moves a call's arrays on by n elements.
+inline void advance_arrays(const Kernel& kernel, Argument* arguments, std::size_t n) {
+  for (std::size_t k = 0; k < kernel.operands.size(); ++k) {
+    if (kernel.operands[k].is_array())
+      arguments[k].data = static_cast<std::byte*>(arguments[k].data) + n * kernel.operands[k].type.bytes();
+  }
 }
 
 /// An expression's.

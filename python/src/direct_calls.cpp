@@ -107,17 +107,14 @@ void map_with_number(const Kernel& kernel, std::size_t n, std::array<Argument, k
   alignas(64) std::byte copies[8192];
   const std::size_t bytes = kernel.operands[repeated].type.bytes();
   const std::size_t block = std::min(n, sizeof copies / bytes);
-  std::memcpy(copies, std::exchange(arguments[repeated].data, copies), bytes);
+  std::memcpy(copies, arguments[repeated].data, bytes);
   for (std::size_t filled = bytes; filled < block * bytes; filled *= 2)
     std::memcpy(copies + filled, copies, filled);
   for (std::size_t done = 0; done < n; done += block) {
     const std::size_t count = std::min(block, n - done);
+    arguments[repeated].data = copies;
     cpu::block_call(kernel)(cpu::active_table(), count, arguments.data(), nullptr);
-    for (std::size_t k = 0; k < kernel.operands.size(); ++k) {
-      if (k != repeated && kernel.operands[k].is_array())
-        arguments[k].data =
-            static_cast<std::byte*>(arguments[k].data) + count * kernel.operands[k].type.bytes();
-    }
+    advance_arrays(kernel, arguments.data(), count);
   }
 }
 

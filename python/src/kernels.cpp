@@ -26,10 +26,7 @@ void invoke(std::size_t index, std::size_t rows, std::size_t n, const std::vecto
   for (std::size_t row = 0; row < rows; ++row) {
     cpu::invoke_anywhere(kernel, how, n, arguments.data(),
                          reinterpret_cast<void*>(results.first + row * results.second));
-    for (std::size_t k = 0; k < arguments.size(); ++k) {
-      if (kernel.operands[k].is_array())
-        arguments[k].data = static_cast<std::byte*>(arguments[k].data) + n * kernel.operands[k].type.bytes();
-    }
+    advance_arrays(kernel, arguments.data(), n);
   }
 }
 
