@@ -59,7 +59,7 @@ constexpr std::size_t matrix_size(std::size_t inputs, MatrixForm form) {
 ///
 /// Integers are not scaled, and their sums are exact; `cu8` and `cu4` are offset binary, with 128 and 8 for
 /// zero. For floats, each part is within 1e-5 times the sum of the terms' magnitudes. On one target the bits
-/// don't depend on the number of threads, which share out the channels and the rows.
+/// don't depend on the number of threads, which share out the channels, the rows and the times.
 ///
 /// @throws argand::SizeError if there are no inputs or channels, the layout reaches beyond `x`, `out` has not
 ///     `channels * matrix_size(inputs, form)` elements, or the times are so many that 64 bits might overflow.
@@ -78,6 +78,20 @@ void correlate(std::span<const cs4> x, const SampleLayout& layout, std::span<cs6
                MatrixForm form = MatrixForm::full, Execution how = {});
 void correlate(std::span<const cu4> x, const SampleLayout& layout, std::span<cs64> out,
                MatrixForm form = MatrixForm::full, Execution how = {});
+
+/// Correlates one set of inputs with another, on the CPU, and overwrites `out`.
+///
+///     out[c][i][j] = sum over t of x[c][t][i] * conj(y[c][t][j])
+///
+/// Integers' sums are exact. For floats the bound is as above, while the terms stay in the float range.
+/// @throws argand::SizeError as above, or if the layouts have different channels or times.
+/// @throws argand::OverlapError if `out` overlaps `x` or `y`.
+void correlate(std::span<const cf32> x, const SampleLayout& x_layout, std::span<const cf32> y, const SampleLayout& y_layout, std::span<cf64> out, Execution how = {});
+void correlate(std::span<const cs16> x, const SampleLayout& x_layout, std::span<const cs16> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
+void correlate(std::span<const cs8> x, const SampleLayout& x_layout, std::span<const cs8> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
+void correlate(std::span<const cu8> x, const SampleLayout& x_layout, std::span<const cu8> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
+void correlate(std::span<const cs4> x, const SampleLayout& x_layout, std::span<const cs4> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
+void correlate(std::span<const cu4> x, const SampleLayout& x_layout, std::span<const cu4> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
 
 /// Correlates a stream piece by piece, in memory that doesn't grow with it. `Sample` is any type that
 /// `correlate` takes, and the results are as accurate. A call that throws changes nothing, unless

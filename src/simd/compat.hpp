@@ -344,7 +344,23 @@ HWY_INLINE Vec<std::int32_t> pair_products(Vec<std::int16_t> a, Vec<std::int16_t
 #endif
 }
 
-/// The same for bytes, where `a` is below 128 and the sums fit in 16 bits.
+// VNNI adds those to a sum in the same instruction, but not every processor with AVX-512 has it.
+#if HWY_TARGET == HWY_AVX3
+inline constexpr bool kMayFusePairProducts = true;
+HWY_INLINE bool can_fuse_pair_products() { return __builtin_cpu_supports("avx512vnni"); }
+HWY_INLINE Vec<std::int32_t> fused_pair_products(Vec<std::int32_t> sum, Vec<std::int16_t> a, Vec<std::int16_t> b) {
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+  return sum;
+}
+#else
+inline constexpr bool kMayFusePairProducts = false;
+HWY_INLINE bool can_fuse_pair_products() { return false; }
+HWY_INLINE Vec<std::int32_t> fused_pair_products(Vec<std::int32_t> sum, Vec<std::int16_t> a, Vec<std::int16_t> b) {
+  return sum + pair_products(a, b);
+}
+#endif
+
+/// `pair_products` for bytes, where `a` is below 128 and the sums fit in 16 bits.
 HWY_INLINE Vec<std::int16_t> small_pair_products(Vec<std::uint8_t> a, Vec<std::int8_t> b) {
 #ifdef ARGAND_X86
   return Vec<std::int16_t>{ARGAND_X86(maddubs_epi16)(a.raw, b.raw)};

@@ -30,6 +30,24 @@ HWY_INLINE void transpose(Block (&rows)[4]) {
   transpose(rows[2], rows[3]);
 }
 
+/// The same for 8 x 8 pairs of bytes, or 16 x 16 bytes.
+template <std::size_t kSide>
+requires(kSide >= 8) HWY_INLINE void transpose(Block (&rows)[kSide]) {
+  using T = std::conditional_t<kSide == 8, std::uint16_t, std::uint8_t>;
+  const hn::Full128<T> d;
+#pragma GCC unroll 4
+  for (std::size_t done = 1; done < kSide; done *= 2) {
+    Block shuffled[kSide];
+#pragma GCC unroll 8
+    for (std::size_t r = 0; r < kSide / 2; ++r) {
+      shuffled[2 * r] = as<float>(hn::InterleaveLower(d, as<T>(rows[r]), as<T>(rows[r + kSide / 2])));
+      shuffled[2 * r + 1] = as<float>(hn::InterleaveUpper(d, as<T>(rows[r]), as<T>(rows[r + kSide / 2])));
+    }
+#pragma GCC unroll 16
+    for (std::size_t r = 0; r < kSide; ++r) rows[r] = shuffled[r];
+  }
+}
+
 /// The sum of a vector's blocks.
 template <class V>
 HWY_INLINE Block folded_to_block(V v) {

@@ -40,11 +40,11 @@ HWY_INLINE void copy_transposed(Grid from, Grid to, std::size_t rows, std::size_
     Block square[kSide];
     const std::byte* const source = from.at(0, column) + row * sizeof(T);
     std::byte* const target = to.at(row, 0) + column * sizeof(T);
-#pragma GCC unroll 4
+#pragma GCC unroll 16
     for (std::ptrdiff_t k = 0; k < std::ptrdiff_t{kSide}; ++k)
       square[k] = hn::LoadU(d, reinterpret_cast<const float*>(source + k * from.column_stride));
     transpose(square);
-#pragma GCC unroll 4
+#pragma GCC unroll 16
     for (std::ptrdiff_t k = 0; k < std::ptrdiff_t{kSide}; ++k)
       hn::StoreU(square[k], d, reinterpret_cast<float*>(target + k * to.row_stride));
   };
@@ -98,9 +98,9 @@ void copy_grid(const Grid& from, const Grid& to, std::size_t rows, std::size_t c
       return reference::copy_grid<sizeof(T)>(from.from(0, columns - 1).transposed(),
                                              to.from(0, columns - 1).transposed(), 1, rows);
     }
-    if (from.row_stride == kBytes && rows >= kSide && columns >= kSide)
-      return copy_transposed<T>(from, to, rows, columns);
   }
+  if (from.row_stride == kBytes && rows >= kSide && columns >= kSide)
+    return copy_transposed<T>(from, to, rows, columns);
   reference::copy_grid<sizeof(T)>(from, to, rows, columns);
 }
 

@@ -81,6 +81,37 @@ void check_correlation(const SampleLayout& layout, Content content, std::mt19937
 }
 
 template <class Sample>
+void check_two_sets(std::size_t rows, std::size_t columns, std::mt19937_64& random) {
+  constexpr std::size_t kChannels = 2;
+  const std::size_t times = random() % 70;
+  const SampleLayout layouts[] = {layout_number(random() % 4, kChannels, times, rows),
+                                  layout_number(random() % 4, kChannels, times, columns)};
+  const GuardedMemory memory[] = {GuardedMemory(kChannels * times * rows * sizeof(Sample)),
+                                  GuardedMemory(kChannels * times * columns * sizeof(Sample))};
+  const std::span<Sample> sets[] = {memory[0].array<Sample>(kChannels * times * rows, true),
+                                    memory[1].array<Sample>(kChannels * times * columns, true)};
+  for (const std::span<Sample> set : sets) fill(set, Content::noise, random);
+  std::vector<SumOf<Sample>> out(kChannels * rows * columns, {1, 1});
+  correlate(sets[0], layouts[0], sets[1], layouts[1], out, {3});
+
+  const auto value = [&](std::size_t set, std::size_t c, std::size_t t, std::size_t i) {
+    const SampleLayout& layout = layouts[set];
+    return reference::parts<Real>(sets[set][c * layout.channel_stride + t * layout.time_stride + i * layout.input_stride]) -
+           Number(kOffsetOf<Sample>, kOffsetOf<Sample>);
+  };
+  for (std::size_t k = 0; k < out.size(); ++k) {
+    ExactProducts exact;
+    for (std::size_t t = 0; t < times; ++t) {
+      const Number x = value(0, k / columns / rows, t, k / columns % rows);
+      const Number y = value(1, k / columns / rows, t, k % columns);
+      exact.add(x, std::abs(cf64(x)), std::conj(y), std::abs(cf64(y)));
+    }
+    if (!exact.matches(reference::parts<Real>(out[k]), std::is_same_v<Sample, cf32> ? kTolerance : 0))
+      throw Violation("a sum is wrong for sets of " + std::to_string(rows) + " and " + std::to_string(columns) + " inputs");
+  }
+}
+
+template <class Sample>
 void check_correlator_of(const Device* device) {
   std::mt19937_64 random(1);
   for (std::size_t inputs = 1; inputs <= 41; ++inputs) {
@@ -94,6 +125,22 @@ void check_correlator_of(const Device* device) {
     check_correlation<Sample>(layout_number(random() % 4, 1, 771, 26), content, random, device);
   }
   check_correlation<Sample>(layout_number(0, 1, 203, 83), Content::noise, random, device);
+  if (device != nullptr) return;
+
+  // The CPU picks a kernel by shape and layout, and these reach each of them at its edges.
+  for (std::size_t kind = 0; kind < 4; ++kind) {
+    for (std::size_t inputs = 1; inputs <= 9; ++inputs) {
+      const auto content = static_cast<Content>((inputs + kind) % 3);
+      check_correlation<Sample>(layout_number(kind, 1, 513 + 7 * inputs, inputs), content, random, device);
+      check_correlation<Sample>(layout_number(kind, 39 + inputs, 2 + inputs % 3, inputs), content, random, device);
+    }
+    check_correlation<Sample>(layout_number(kind, 15, kind == 2 ? 131 : 531, 3), Content::constant, random, device);
+    check_correlation<Sample>(layout_number(kind, 15, 67, 5), Content::mixed_scales, random, device);
+  }
+  check_correlation<Sample>(layout_number(3, 17, 19, 27), Content::noise, random, device);
+  check_correlation<Sample>(layout_number(3, 4, 391, 9), Content::noise, random, device);
+  check_correlation<Sample>(layout_number(random() % 3, 1, 12'301, 9), Content::noise, random, device);
+  for (const std::size_t inputs : {1, 7, 35}) check_two_sets<Sample>(inputs, 41 - inputs, random);
 }
 
 void check_correlator(const Device* device) {

@@ -8,20 +8,13 @@
 #include "argand/errors.hpp"
 #include "core/checks.hpp"
 #include "core/engine.hpp"
-#include "cpu/dispatch.hpp"
-#include "cpu/threads.hpp"
-#include "cpu/workspace.hpp"
+#include "kernels/correlator/cpu_correlation.hpp"
 #include "kernels/correlator/device_sums.hpp"
-#include "kernels/correlator/table.hpp"
+#include "kernels/correlator/rounded.hpp"
 #include "kernels/invoke.hpp"
 
 namespace argand {
 namespace {
-
-/// Fewer products than this aren't worth waking a thread for.
-constexpr double kLeastPerThread = 1 << 18;
-/// Threads take rows in multiples of this, which keeps tiles whole.
-constexpr std::size_t kRowGroup = 16;
 
 [[noreturn]] void refuse(const char* function, const std::string& reason) {
   throw SizeError(std::string("argand::") + function + ": " + reason);
@@ -113,90 +106,6 @@ bool could_be_correlations(std::span<const Sum> triangles, std::size_t inputs) {
   return true;
 }
 
-cf64 conjugate(cf64 x) { return std::conj(x); }
-cs64 conjugate(cs64 x) { return {x.re, -x.im}; }
-
-template <class Sum>
-void mirror(Sum* matrix, std::size_t inputs) {
-  constexpr std::size_t kBlock = 32;
-  for (std::size_t first = 0; first < inputs; first += kBlock) {
-    for (std::size_t i = first + 1; i < inputs; ++i) {
-      for (std::size_t j = first; j < std::min(i, first + kBlock); ++j)
-        matrix[j * inputs + i] = conjugate(matrix[i * inputs + j]);
-    }
-  }
-}
-
-/// Shares the lower triangles of all channels among the threads, in equal areas.
-template <class Sample>
-class Correlation {
- public:
-  Correlation(const SampleLayout& layout, Execution how)
-      : layout_(layout),
-        threads_(cpu::thread_count(how, useful_threads(layout))),
-        workspaces_(threads_, workspace_bytes(layout.inputs)),
-        entry_(std::get<AddOuterSums<Sample>>(cpu::active_table<CorrelatorTable>().outer_sums)) {}
-
-  void add(const Grid<Sample>& x, SumOf<Sample>* out, MatrixForm form) const {
-    cpu::parallel_for(threads_, threads_, [&](std::size_t thread) {
-      const Place begin = place_of(thread);
-      const Place end = place_of(thread + 1);
-      // Time is outermost, so that channels which share cache lines are summed close together.
-      for (std::size_t first = 0; first < layout_.times; first += kMostTimes) {
-        for (std::size_t channel = begin.channel; channel <= end.channel; ++channel) {
-          const std::size_t first_row = channel == begin.channel ? begin.row : 0;
-          const std::size_t rows = channel == end.channel ? end.row : layout_.inputs;
-          if (first_row >= rows) continue;
-          const Grid<Sample> left = x.moved(channel * layout_.channel_stride).from(first, 0);
-          Grid<Sample> right = left;
-          right.conjugate = true;
-          const OuterSums<Sample> job{left,
-                                      right,
-                                      std::min(kMostTimes, layout_.times - first),
-                                      first_row,
-                                      rows,
-                                      layout_.inputs,
-                                      true,
-                                      out + channel * matrix_size(layout_.inputs, form),
-                                      form == MatrixForm::full ? layout_.inputs : 0,
-                                      workspaces_.of(thread)};
-          entry_(job);
-          if constexpr (std::is_same_v<Sample, cf32>) {
-            for (std::size_t i = first_row; i < rows; ++i) job.row(i)[i].imag(0);
-          }
-        }
-      }
-    });
-  }
-
- private:
-  struct Place {
-    std::size_t channel;
-    std::size_t row;
-  };
-
-  static std::size_t useful_threads(const SampleLayout& layout) {
-    const auto sums =
-        static_cast<double>(layout.channels * matrix_size(layout.inputs, MatrixForm::lower_triangle));
-    const std::size_t pieces = layout.channels * ((layout.inputs - 1) / (2 * kRowGroup) + 1);
-    return static_cast<std::size_t>(
-        std::min(static_cast<double>(pieces), sums * static_cast<double>(layout.times) / kLeastPerThread));
-  }
-
-  [[nodiscard]] Place place_of(std::size_t thread) const {
-    const std::size_t position = thread * layout_.channels;
-    const double row =
-        std::sqrt(static_cast<double>(position % threads_) / threads_) * static_cast<double>(layout_.inputs);
-    return {position / threads_,
-            std::min(layout_.inputs, static_cast<std::size_t>(std::lround(row / kRowGroup)) * kRowGroup)};
-  }
-
-  SampleLayout layout_;
-  unsigned threads_;
-  cpu::Workspaces workspaces_;
-  AddOuterSums<Sample> entry_;
-};
-
 template <class Sample>
 device::ProductJob device_job(Argument x, const SampleLayout& layout, void* out, MatrixForm form) {
   const auto grid = [&](bool conjugate) {
@@ -213,33 +122,70 @@ device::ProductJob device_job(Argument x, const SampleLayout& layout, void* out,
           form};
 }
 
-template <class Sample, class Samples>
-void correlate_once(const Samples& x, const SampleLayout& layout, std::span<SumOf<Sample>> out, MatrixForm form,
-                    Execution how) {
-  const std::size_t size = result_size("correlate", layout.inputs, layout.channels, form);
+template <class Samples, class Element>
+void check_call(const Samples& x, const SampleLayout& layout, std::size_t size, std::span<Element> out,
+                const CallNames& names, std::int16_t out_argument, std::int16_t x_argument = 0) {
   if (out.size() != size)
     refuse("correlate",
            "`out` has " + std::to_string(out.size()) + " elements, but needs " + std::to_string(size));
   check_layout("correlate", x, layout);
-  check_headroom<Sample>("correlate", 0, layout.times);
   for_each_array(
       [&](ArrayId id, auto array) {
-        if (overlap(out, array)) throw_overlap({"correlate", "(x, layout, out)"}, {2}, id);
+        if (overlap(out, array)) throw_overlap(names, {out_argument}, x_argument == 0 ? id : ArrayId{x_argument});
       },
       x);
+}
 
+template <class Sample, class Samples, class Element>
+void check_correlation(const Samples& x, const SampleLayout& layout, std::span<Element> out, MatrixForm form) {
+  check_call(x, layout, result_size("correlate", layout.inputs, layout.channels, form), out,
+             {"correlate", "(x, layout, out)"}, 2);
+  check_headroom<Sample>("correlate", 0, layout.times);
+}
+
+template <class Sample, class Samples>
+void correlate_once(const Samples& x, const SampleLayout& layout, std::span<SumOf<Sample>> out, MatrixForm form,
+                    Execution how) {
+  check_correlation<Sample>(x, layout, out, form);
   if (const Argument samples = erased(x); wants_device(how, samples.data, samples.imaginary, out.data())) {
     Accelerator& accelerator = *accelerator_for(how, {samples.data, samples.imaginary, out.data()});
     return device::sum_products(accelerator, device_job<Sample>(samples, layout, out.data(), form));
   }
-  const Correlation<Sample> correlation(layout, how);
-  std::fill(out.begin(), out.end(), SumOf<Sample>{});
-  correlation.add(grid_of(x, layout), out.data(), form);
-  for (std::size_t c = 0; form == MatrixForm::full && c < layout.channels; ++c)
-    mirror(&out[c * layout.inputs * layout.inputs], layout.inputs);
+  cpu::Correlation<Sample>(layout, how).run(grid_of(x, layout), {out.data(), form});
+}
+
+template <class Sample, class Element>
+void correlate_sets(std::span<const Sample> x, const SampleLayout& x_layout, std::span<const Sample> y,
+                    const SampleLayout& y_layout, std::span<Element> out, Execution how) {
+  if (x_layout.channels != y_layout.channels || x_layout.times != y_layout.times)
+    refuse("correlate", "`y_layout` has other channels or times than `x_layout`");
+  for (const SampleLayout& layout : {x_layout, y_layout})
+    result_size("correlate", layout.inputs, layout.channels, MatrixForm::full);
+  const std::size_t size = x_layout.channels * x_layout.inputs * y_layout.inputs;
+  const CallNames names{"correlate", "(x, x_layout, y, y_layout, out)"};
+  check_call(x, x_layout, size, out, names, 4);
+  check_call(y, y_layout, size, out, names, 4, 2);
+  check_headroom<Sample>("correlate", 0, x_layout.times);
+  require_cpu("correlate of two sets", how, x.data(), y.data(), out.data());
+  cpu::Correlation<Sample>(x_layout, y_layout, how)
+      .run(grid_of(x, x_layout), grid_of(y, y_layout), {out.data(), MatrixForm::full});
 }
 
 }  // namespace
+
+template <class Sample, class Element>
+void correlate_rounded(std::span<const Sample> x, const SampleLayout& layout, std::span<Element> out,
+                       MatrixForm form, Execution how) {
+  check_correlation<Sample>(x, layout, out, form);
+  require_cpu("correlate", how, x.data(), out.data());
+  cpu::Correlation<Sample>(layout, how).run(grid_of(x, layout), {out.data(), form});
+}
+
+template <class Sample, class Element>
+void correlate_rounded(std::span<const Sample> x, const SampleLayout& x_layout, std::span<const Sample> y,
+                       const SampleLayout& y_layout, std::span<Element> out, Execution how) {
+  correlate_sets(x, x_layout, y, y_layout, out, how);
+}
 
 template <class Sample>
 class Correlator<Sample>::Engine final : public ClonableEngine<Engine> {
@@ -263,8 +209,8 @@ class Correlator<Sample>::Engine final : public ClonableEngine<Engine> {
       sums.add_on(*accelerator_for(how, {samples.data, samples.imaginary}),
                   device_job<Sample>(samples, layout, nullptr, MatrixForm::lower_triangle));
     } else {
-      Correlation<Sample>(layout, how)
-          .add(grid_of(x, layout), sums.on_host().data(), MatrixForm::lower_triangle);
+      cpu::Correlation<Sample>(layout, how)
+          .run(grid_of(x, layout), {sums.on_host().data(), MatrixForm::lower_triangle, /*adds=*/true});
     }
     times += layout.times;
     diagonal_bound += static_cast<std::int64_t>(layout.times) * kLargestTerm<Sample>;
@@ -358,15 +304,10 @@ auto Correlator<Sample>::result(MatrixForm form) const -> std::vector<Sum> {
   if (form == MatrixForm::lower_triangle) return engine_->sums.all();
   const std::size_t n = inputs();
   std::vector<Sum> full(channels() * n * n);
-  const Sum* row = triangles().data();
-  for (std::size_t channel = 0; channel < channels(); ++channel) {
-    Sum* const matrix = &full[channel * n * n];
-    for (std::size_t i = 0; i < n; ++i) {
-      std::copy_n(row, i + 1, matrix + i * n);
-      row += i + 1;
-    }
-    mirror(matrix, n);
-  }
+  const std::size_t size = matrix_size(n, MatrixForm::lower_triangle);
+  const cpu::SumsWriter<Sum> writer({full.data(), form}, n, n, /*is_triangle=*/true);
+  const Sum* const sums = triangles().data();
+  for (std::size_t channel = 0; channel < channels(); ++channel) writer.write(channel, 0, n, sums + channel * size);
   return full;
 }
 
@@ -375,12 +316,19 @@ void correlate(const SplitSpan<const float>& x, const SampleLayout& layout, std:
   correlate_once<cf32>(x, layout, out, form, how);
 }
 
-#define ARGAND_CORRELATE(Sample)                                                                      \
-  template class Correlator<Sample>;                                                                  \
-  void correlate(std::span<const Sample> x, const SampleLayout& layout, std::span<SumOf<Sample>> out, \
-                 MatrixForm form, Execution how) {                                                    \
-    correlate_once<Sample>(x, layout, out, form, how);                                                \
-  }
+#define ARGAND_CORRELATE_ROUNDED(Sample, Element) \
+  template void correlate_rounded(std::span<const Sample>, const SampleLayout&, std::span<Element>, MatrixForm, Execution); \
+  template void correlate_rounded(std::span<const Sample>, const SampleLayout&, std::span<const Sample>, const SampleLayout&, std::span<Element>, Execution);
+#define ARGAND_CORRELATE(Sample) \
+  template class Correlator<Sample>; \
+  void correlate(std::span<const Sample> x, const SampleLayout& layout, std::span<SumOf<Sample>> out, MatrixForm form, Execution how) { \
+    correlate_once<Sample>(x, layout, out, form, how); \
+  } \
+  void correlate(std::span<const Sample> x, const SampleLayout& x_layout, std::span<const Sample> y, const SampleLayout& y_layout, std::span<SumOf<Sample>> out, Execution how) { \
+    correlate_sets(x, x_layout, y, y_layout, out, how); \
+  } \
+  ARGAND_CORRELATE_ROUNDED(Sample, cf32) \
+  ARGAND_CORRELATE_ROUNDED(Sample, cf64)
 ARGAND_CORRELATE(cf32)
 ARGAND_CORRELATE(cs16)
 ARGAND_CORRELATE(cs8)

@@ -12,7 +12,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
 
+/// It reads nothing, and so may point past the end.
+template <class Sample>
+  HWY_INLINE void prefetch(const Sample* row, std::size_t samples_ahead) {
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(row) + samples_ahead * sizeof(Sample)));
+  }
+
 /// Sets `to[t * stride + i]` to `convert` of each sample, reading in the order that suits the grid.
+/// Samples that keep their type must keep their value.
 template <class Sample, class T>
 HWY_INLINE void copy_rows(const Grid<Sample> grid, std::size_t times, std::size_t inputs, T* HWY_RESTRICT to,
                           std::size_t stride, auto convert) {
@@ -25,6 +33,8 @@ HWY_INLINE void copy_rows(const Grid<Sample> grid, std::size_t times, std::size_
       for (std::size_t i = 0; i < inputs; ++i)
         to[t * stride + i] = convert(grid.data[t * grid.time_stride + i]);
     }
+  } else if (std::is_same_v<Sample, T> && grid.data != nullptr && grid.time_stride == 1) {
+    copy_strided(sizeof(T), grid.data, 1, grid.input_stride, times, inputs, to, stride);
   } else {
     for (std::size_t i = 0; i < inputs; ++i) {
 #pragma GCC unroll 4
@@ -33,14 +43,26 @@ HWY_INLINE void copy_rows(const Grid<Sample> grid, std::size_t times, std::size_
   }
 }
 
-/// Adds 32-bit lanes to 64-bit totals.
+/// Adds a vector to the totals, or replaces them by it.
+template <class V>
+HWY_INLINE void add_or_store(V sums, Lane<V>* totals, bool overwrites) {
+  const hn::DFromV<V> d;
+  hn::StoreU(overwrites ? sums : sums + hn::LoadU(d, totals), d, totals);
+}
+
+/// The same from 32-bit lanes to 64-bit totals.
 template <class V, class Total>
-HWY_INLINE void add_widened(V sums, Total* totals) {
-  const Tag<Total> d;
+HWY_INLINE void add_widened(V sums, Total* totals, bool overwrites) {
   const hn::Half<hn::DFromV<V>> half;
-  hn::StoreU(hn::LoadU(d, totals) + hn::PromoteTo(d, hn::LowerHalf(half, sums)), d, totals);
-  hn::StoreU(hn::LoadU(d, totals + kLanes<Total>) + hn::PromoteTo(d, hn::UpperHalf(half, sums)), d,
-             totals + kLanes<Total>);
+  add_or_store(hn::PromoteTo(Tag<Total>{}, hn::LowerHalf(half, sums)), totals, overwrites);
+  add_or_store(hn::PromoteTo(Tag<Total>{}, hn::UpperHalf(half, sums)), totals + kLanes<Total>, overwrites);
+}
+
+inline constexpr float kLeastTrustedSum = 0x1p-90F;
+
+HWY_INLINE bool are_trusted(Planar<Vec<float>> sums, float least) {
+  const Vec<float> size = hn::Abs(sums.re) + hn::Abs(sums.im);
+  return hn::AllTrue(Tag<float>{}, hn::And(size >= splat<Vec<float>>(least), hn::IsFinite(size)));
 }
 
 /// A float sum that is not finite may only have overflowed on the way, so the reference makes it again. A
@@ -50,13 +72,11 @@ class BlockResults {
  public:
   static constexpr bool kChecksRange = std::is_same_v<Sample, cf32>;
 
-  /// `known` has a byte for each column.
+  /// `known` has a byte for each column, which is 0 at the start of a block.
   BlockResults(const OuterSums<Sample>& job, std::size_t first_time, std::size_t times, std::byte* known)
-      : job_(job), first_time_(first_time), times_(times), known_(known) {
-    if (kChecksRange && job.triangle) std::fill_n(known_, job.rows, kUnknown);
-  }
+      : job_(job), first_time_(first_time), times_(times), known_(known) {}
 
-  [[nodiscard]] float least_trusted() const { return job_.triangle ? 0x1p-90F : 0; }
+  [[nodiscard]] float least_trusted() const { return job_.triangle ? kLeastTrustedSum : 0; }
 
   /// Adds up to `count` sums to row `i` from column `j` on.
   template <class T>
@@ -64,7 +84,7 @@ class BlockResults {
     if (j >= job_.columns_of(i)) return;
     SumOf<Sample>* HWY_RESTRICT totals = job_.row(i) + j;
     for (std::size_t k = 0; k < std::min(count, job_.columns_of(i) - j); ++k) {
-      cf64 sum(pairs[2 * k], pairs[2 * k + 1]);
+      cf64 sum(static_cast<double>(pairs[2 * k]), static_cast<double>(pairs[2 * k + 1]));
       const double size = std::abs(sum.real()) + std::abs(sum.imag());
       if (HWY_UNLIKELY(kChecksRange && !(size >= least_trusted() && std::isfinite(size))))
         sum = recomputed(sum, i, j + k);

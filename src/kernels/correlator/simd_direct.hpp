@@ -156,6 +156,7 @@ void add_directly(const OuterSums<Sample>& job) {
   // A float holds the sum of 512 products of 8-bit samples exactly.
   const std::size_t block = job.triangle && std::is_same_v<Sample, cf32> ? 1024 : 512;
   auto* const room = reinterpret_cast<std::complex<T>*>(job.workspace);
+  job.clear_if_overwriting();
   for (std::size_t first = 0; first < job.times; first += block) {
     const std::size_t times = std::min(block, job.times - first);
     Grid<std::complex<T>> left{};
@@ -169,7 +170,7 @@ void add_directly(const OuterSums<Sample>& job) {
       right = staged(job.right.from(first, 0), times, job.columns, room);
     if (job.triangle) left = {right.data, right.time_stride, 1, job.left.conjugate};
 
-    std::byte known[kFewInputs];
+    std::byte known[kFewInputs] = {};
     BlockResults<Sample> results(job, first, times, known);
     for (std::size_t i = job.first_row; i < job.rows; i += kMostRows) {
       const std::size_t rows = std::min(kMostRows, job.rows - i);

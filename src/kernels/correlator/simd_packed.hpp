@@ -1,91 +1,14 @@
-// Sums of outer products for many inputs, as three real products instead of four. With left = a + ib and
-// right = c - id, the imaginary part is bc - ad and the real part is (a + b)(c + d) - bc - ad. In this form a
-// correlation's two operands have the same planes.
-//
-// Inputs are packed in panels two vectors wide, as three planes: re, im, and their sum. A lane is a word that
-// holds one input at one, two or four consecutive times, as many as one instruction multiplies and adds.
+// Sums of outer products for many inputs, which are packed in panels two vectors wide, as real planes.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/correlator/simd_common.hpp"
+#include "kernels/correlator/simd_planes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
-
-/// Words in a block. With runs of 48 floats, a term meets 55 roundings, and the three products' terms are at
-/// most three times the size of the complex ones: 165 * 2^-24 < 1e-5.
-inline constexpr std::size_t kBlockWords = 192;
-
-/// How a sample type is packed and multiplied. cs16 goes through doubles, in which its sums are exact.
-template <class Sample>
-struct Arithmetic {
-  using Word = std::conditional_t<std::is_same_v<Sample, cf32>, float, double>;
-  using V = Vec<Word>;
-  static constexpr std::size_t kTimes = 1;
-  static constexpr std::size_t kRun = sizeof(Word) == 4 ? 48 : kBlockWords;
-  static constexpr int kLeftOffset = 0;
-
-  static HWY_INLINE Planar<V> parts(const Sample* x, std::size_t /*time_stride*/) {
-    const auto pairs = load_pairs<Word>(flat(x), whole);
-    Planar<V> result{pairs.low, pairs.high};
-    unzip(pairs.low, pairs.high, result.re, result.im);
-    return result;
-  }
-  static HWY_INLINE V add_product(V sum, V left, V right) { return hn::MulAdd(left, right, sum); }
-  static HWY_INLINE V widened(V sum) { return sum; }
-};
-
-template <class T>
-requires(sizeof(T) == 1) struct Arithmetic<IntegerSample<T>> {
-  using Word = std::int32_t;
-  using V = Vec<Word>;
-  static constexpr std::size_t kTimes = 2;
-  static constexpr std::size_t kRun = kBlockWords;
-  static constexpr int kLeftOffset = 0;
-
-  static HWY_INLINE Planar<Vec<std::int16_t>> parts(const IntegerSample<T>* x, std::size_t time_stride) {
-    const auto at = [](const IntegerSample<T>* row) ARGAND_LAMBDA {
-      return hn::PromoteTo(Tag<u32>{}, as<u16>(hn::LoadU(hn::Half<Tag<T>>{}, flat(row))));
-    };
-    auto samples = as<std::int16_t>(at(x) | hn::ShiftLeft<16>(at(x + time_stride)));
-    if constexpr (std::is_unsigned_v<T>) samples ^= as<std::int16_t>(splat<Vec<u8>>(0x80));
-    return {hn::ShiftRight<8>(hn::ShiftLeft<8>(samples)), hn::ShiftRight<8>(samples)};
-  }
-  static HWY_INLINE V add_product(V sum, V left, V right) {
-    return sum + pair_products(as<std::int16_t>(left), as<std::int16_t>(right));
-  }
-  static HWY_INLINE V widened(V sum) { return sum; }
-};
-
-/// The byte multiplier wants one operand unsigned, so the left one is offset, and that is taken out afterwards.
-template <Nibbles Sample>
-struct Arithmetic<Sample> {
-  using Word = std::int32_t;
-  using V = Vec<Word>;
-  static constexpr std::size_t kTimes = 4;
-  static constexpr std::size_t kRun = 32;  // 32 * 2 * 30 * 16 fits in 16 bits.
-  static constexpr int kLeftOffset = 16;
-
-  static HWY_INLINE Planar<Vec<std::int8_t>> parts(const Sample* x, std::size_t time_stride) {
-    const auto at = [=](std::size_t t)
-                        ARGAND_LAMBDA { return load_widened<u32>(&x[t * time_stride].bits, whole); };
-    auto samples =
-        as<u8>((at(0) | hn::ShiftLeft<8>(at(1))) | (hn::ShiftLeft<16>(at(2)) | hn::ShiftLeft<24>(at(3))));
-    if constexpr (std::is_same_v<Sample, cs4>) samples ^= splat<Vec<u8>>(0x88);
-    const auto eight = splat<Vec<std::int8_t>>(8);
-    return {as<std::int8_t>(hn::ShiftRight<4>(samples)) - eight,
-            as<std::int8_t>(samples & splat<Vec<u8>>(15)) - eight};
-  }
-  static HWY_INLINE V add_product(V sum, V left, V right) {
-    return as<Word>(as<std::int16_t>(sum) + small_pair_products(as<u8>(left), as<std::int8_t>(right)));
-  }
-  static HWY_INLINE V widened(V sum) {
-    return pair_products(as<std::int16_t>(sum), splat<Vec<std::int16_t>>(1));
-  }
-};
 
 template <class Sample>
 class PackedProducts {
@@ -94,11 +17,15 @@ class PackedProducts {
   using V = Vec<Word>;
   static constexpr std::size_t kVector = kLanes<Word>;
   static constexpr std::size_t kWidth = 2 * kVector;
-  static constexpr std::size_t kSums = 8;  ///< Vectors of sums in the micro-kernel.
-  static constexpr std::size_t kPlanes = 3;
+  static constexpr std::size_t kSums = 8;  ///< The fewest vectors of sums that keep the multipliers busy.
+  /// Six rows hide the latency of floats better than four.
+  static constexpr std::size_t kTallRows = std::is_same_v<Word, float> ? 6 : 4;
+  static constexpr std::size_t kPlanes = Math::kPlanes;
+  static constexpr std::size_t kBlockWords = Math::kWords;
 
   struct alignas(64) Panel {
-    Word planes[kPlanes][kBlockWords][kWidth];
+    /// The spare word keeps the planes out of each other's cache sets.
+    Word planes[kPlanes][kBlockWords + 1][kWidth];
     /// What the left operand's offset adds to a product with each input.
     Word excess[kPlanes][kWidth];
   };
@@ -116,7 +43,10 @@ class PackedProducts {
     for (std::size_t first = 0; first < job.times; first += kBlock) {
       const std::size_t times = std::min(kBlock, job.times - first);
       const std::size_t words = (times - 1) / Math::kTimes + 1;
-      BlockResults<Sample> results(job, first, times, reinterpret_cast<std::byte*>(&spare + 1));
+      const bool overwrites = job.overwrites && first == 0;
+      auto* const known = reinterpret_cast<std::byte*>(&spare + 1);
+      std::fill_n(known, columns, std::byte{});
+      BlockResults<Sample> results(job, first, times, known);
       Grid<Sample> conjugates = job.right.from(first, 0);
       conjugates.conjugate = !conjugates.conjugate;
       pack(conjugates, times, columns, right);
@@ -134,7 +64,7 @@ class PackedProducts {
               __builtin_prefetch(totals + k, 1, 2);
           }
           multiply_panels(*left, right[j / kWidth], words, i, j, job, tile);
-          for (std::size_t r = 0; r < rows; ++r) combine(tile, r, i + r, j, job, results);
+          for (std::size_t r = 0; r < rows; ++r) combine(tile, r, i + r, j, job, overwrites, results);
         }
       }
     }
@@ -145,21 +75,21 @@ class PackedProducts {
 
   static HWY_NOINLINE void pack(const Grid<Sample>& grid, std::size_t times, std::size_t inputs,
                                 Panel* panels) {
-    // Whole panels are read as they lie, a few rows at once across all of them, which the prefetcher can
-    // follow.
-    const std::size_t whole_panels = grid.has_contiguous_rows() ? inputs / kWidth : 0;
-    const std::size_t whole_words = times / Math::kTimes;
-    constexpr std::size_t kAtOnce = 8 / Math::kTimes;
-    for (std::size_t word = 0; word < whole_words; word += kAtOnce) {
-      for (std::size_t p = 0; p < whole_panels; ++p) {
+    // Dense rows are read as they lie, a few at once across all the panels. The last panel's spare lanes read on
+    // into the next row, and their sums are dropped.
+    const std::size_t count = (inputs - 1) / kWidth + 1;
+    const bool is_dense = grid.has_contiguous_rows() && count * kWidth - inputs <= grid.time_stride;
+    const std::size_t dense_words = is_dense ? (inputs % kWidth == 0 ? times : times - 1) / Math::kTimes : 0;
+    constexpr std::size_t kRowsAtOnce = 8;
+    for (std::size_t word = 0; word < dense_words; word += kRowsAtOnce / Math::kTimes) {
+      const std::size_t end = std::min(dense_words, word + kRowsAtOnce / Math::kTimes);
+      for (std::size_t p = 0; p < count; ++p) {
         pack_words(grid.data + word * Math::kTimes * grid.time_stride + p * kWidth, grid.time_stride,
-                   grid.conjugate, word, std::min(whole_words, word + kAtOnce), panels[p]);
+                   grid.conjugate, word, end, panels[p], kRowsAtOnce * grid.time_stride);
       }
     }
-    for (std::size_t p = 0; p * kWidth < inputs; ++p) {
-      pack_by_copying(grid.from(0, p * kWidth), times, std::min(kWidth, inputs - p * kWidth),
-                      p < whole_panels ? whole_words : 0, panels[p]);
-    }
+    for (std::size_t p = 0; p < count; ++p)
+      pack_by_copying(grid.from(0, p * kWidth), times, std::min(kWidth, inputs - p * kWidth), dense_words, panels[p]);
   }
 
   /// Any other layout, and the edges, go through dense rows that are padded with zero.
@@ -170,7 +100,8 @@ class PackedProducts {
       alignas(64) std::byte room[kAtOnce * kWidth * sizeof(Sample)];
       auto* const rows = reinterpret_cast<Sample*>(room);
       const std::size_t count = std::min(kAtOnce, times - first);
-      if (inputs < kWidth || count % Math::kTimes != 0) std::fill_n(room, sizeof room, kZeroByte);
+      if (inputs < kWidth || count % Math::kTimes != 0)
+        std::fill_n(room, std::min(kAtOnce, count + Math::kTimes) * kWidth * sizeof(Sample), kZeroByte);
       copy_rows(grid.from(first, 0), count, inputs, rows, kWidth, [](Sample x) { return x; });
       pack_words(rows, kWidth, grid.conjugate, first / Math::kTimes, (first + count - 1) / Math::kTimes + 1,
                  panel);
@@ -178,9 +109,12 @@ class PackedProducts {
   }
 
   static HWY_INLINE void pack_words(const Sample* rows, std::size_t time_stride, bool conjugate,
-                                    std::size_t first, std::size_t end, Panel& panel) {
+                                    std::size_t first, std::size_t end, Panel& panel, std::size_t ahead = 0) {
     for (std::size_t word = first; word < end; ++word) {
       const Sample* row = rows + (word - first) * Math::kTimes * time_stride;
+      for (std::size_t t = 0; ahead != 0 && t < Math::kTimes; ++t) {
+        for (std::size_t k = 0; k < kWidth; k += 64 / sizeof(Sample)) prefetch(row, ahead + t * time_stride + k);
+      }
       put_word(Math::parts(row, time_stride), Math::parts(row + kVector, time_stride), conjugate, word, panel);
     }
   }
@@ -192,12 +126,11 @@ class PackedProducts {
       low.im = hn::Neg(low.im);
       high.im = hn::Neg(high.im);
     }
-    const auto put = [&](std::size_t plane, Parts a, Parts b) ARGAND_LAMBDA {
-      store_pairs(Interleaved<V>{as<Word>(a), as<Word>(b)}, panel.planes[plane][word], whole);
-    };
-    put(0, low.re, high.re);
-    put(1, low.im, high.im);
-    put(2, low.re + low.im, high.re + high.im);
+#pragma GCC unroll 6
+    for (std::size_t k = 0; k < kPlanes; ++k) {
+      store_pairs(Interleaved<V>{as<Word>(Math::plane(k, low)), as<Word>(Math::plane(k, high))},
+                  panel.planes[k][word], whole);
+    }
   }
 
   static HWY_INLINE const Panel& with_offset(const Panel& panel, std::size_t words, Panel& result) {
@@ -226,21 +159,23 @@ class PackedProducts {
     }
   }
 
-  /// The tile's planes are bc, ad and (a + b)(c + d), for the rows from `i` and the columns from `j`.
+  /// The tile has each product of two planes, for the rows from `i` and the columns from `j`.
   static HWY_INLINE void multiply_panels(const Panel& left, const Panel& right, std::size_t words,
                                          std::size_t i, std::size_t j, const OuterSums<Sample>& job,
                                          Tile& tile) {
-    constexpr std::size_t kLeftPlanes[kPlanes] = {1, 0, 2};
     const std::size_t rows = std::min(kWidth, job.rows - i);
     // On the diagonal, ad is the transpose of bc.
-    const bool mirrored = job.triangle && i == j && rows == kWidth;
+    const bool mirrored = std::is_base_of_v<ThreeProducts, Math> && job.triangle && i == j && rows == kWidth;
     for (std::size_t plane = 0; plane < kPlanes; plane += mirrored ? 2 : 1) {
       for (std::size_t r = 0; r < rows;) {
-        const bool narrow = !(mirrored && plane == 0) && r + kSums <= kWidth &&
+        const bool narrow = r % 4 == 0 && !(mirrored && plane == 0) && r + kSums <= kWidth &&
                             job.columns_of(std::min(i + r + kSums, job.rows) - 1) <= j + kVector;
-        const auto micro_kernel = narrow ? multiply<1> : multiply<2>;
-        micro_kernel(&left.planes[kLeftPlanes[plane]][0][r], right, plane, words, &tile[plane][r]);
-        r += narrow ? kSums : kSums / 2;
+        // Two tall steps leave a multiple of four rows.
+        const bool tall = !narrow && (r % 4 != 0 || (r + 12 <= rows && !mirrored));
+        const auto micro_kernel = narrow ? micro_kernel_for<kSums, 1>() : tall ? micro_kernel_for<kTallRows, 2>() : micro_kernel_for<4, 2>();
+        const PlanePair pair = Math::kProducts[plane];
+        micro_kernel(&left.planes[pair.left][0][r], right, pair.right, words, &tile[plane][r]);
+        r += narrow ? kSums : tall ? kTallRows : 4;
       }
     }
     for (std::size_t r = 0; mirrored && r < kWidth; ++r) {
@@ -248,14 +183,21 @@ class PackedProducts {
     }
   }
 
-  /// The micro-kernel: one plane's product, for four rows by two vectors or eight rows by one.
-  template <std::size_t kVectors>
+  template <std::size_t kRows, std::size_t kVectors>
+  static HWY_INLINE auto micro_kernel_for() {
+    if constexpr (kMayFusePairProducts && std::is_base_of_v<PairsOfTimes, Math>) {
+      if (can_fuse_pair_products()) return &multiply<kRows, kVectors, FusedPairsOfTimes>;
+    }
+    return &multiply<kRows, kVectors, Math>;
+  }
+
+  /// The micro-kernel: one plane's product, for four or six rows by two vectors or eight rows by one.
+  template <std::size_t kRows, std::size_t kVectors, class Multiplier>
   static HWY_NOINLINE void multiply(const Word* left, const Panel& panel, std::size_t plane, std::size_t words,
                                     Word (*out)[kWidth]) {
     const Tag<Word> d;
-    constexpr std::size_t kRows = kSums / kVectors;
     const auto for_each_sum = [](auto visit) ARGAND_LAMBDA {
-#pragma GCC unroll 8
+#pragma GCC unroll 12
       for (std::size_t k = 0; k < kRows * kVectors; ++k) visit(k / kVectors, k % kVectors);
     };
     const Word* right = panel.planes[plane][0];
@@ -268,7 +210,7 @@ class PackedProducts {
         const V second = kVectors == 2 ? in_register(columns[1]) : columns[0];
         for_each_sum([&](std::size_t r, std::size_t v) ARGAND_LAMBDA {
           sums[r][v] = in_register(
-              Math::add_product(sums[r][v], hn::Set(d, left[w * kWidth + r]), v == 0 ? columns[0] : second));
+              Multiplier::add_product(sums[r][v], hn::Set(d, left[w * kWidth + r]), v == 0 ? columns[0] : second));
         });
       };
       std::size_t rest = std::min(Math::kRun, words - first);
@@ -288,31 +230,32 @@ class PackedProducts {
   }
 
   static HWY_INLINE void combine(const Tile& tile, std::size_t r, std::size_t i, std::size_t j,
-                                 const OuterSums<Sample>& job, BlockResults<Sample>& results) {
-    const Tag<Word> d;
+                                 const OuterSums<Sample>& job, bool overwrites, BlockResults<Sample>& results) {
+    // The digits of cs16 come together only in 64 bits.
+    using Wide = std::conditional_t<std::is_same_v<Sample, cs16>, std::int64_t, Word>;
+    constexpr std::size_t kStep = kLanes<Wide>;
     const std::size_t columns = job.columns_of(i);
-    SumOf<Sample>* const totals = job.row(i);
-    for (std::size_t lane = 0; lane < kWidth && j + lane < columns; lane += kVector) {
-      const V bc = hn::Load(d, &tile[0][r][lane]);
-      const V ad = hn::Load(d, &tile[1][r][lane]);
-      const V re = hn::Load(d, &tile[2][r][lane]) - (bc + ad);
-      const V im = bc - ad;
-      [[maybe_unused]] bool trusted = true;
-      if constexpr (std::is_same_v<Word, float>) {
-        const V size = hn::Abs(re) + hn::Abs(im);
-        trusted = hn::AllTrue(d, hn::And(size >= splat<V>(results.least_trusted()), hn::IsFinite(size)));
+    for (std::size_t lane = 0; lane < kWidth && j + lane < columns; lane += kStep) {
+      Vec<Wide> products[kPlanes];
+#pragma GCC unroll 6
+      for (std::size_t k = 0; k < kPlanes; ++k) products[k] = load_widened<Wide>(&tile[k][r][lane], whole);
+      const Planar<Vec<Wide>> sums = Math::combined(products);
+      const Interleaved<Vec<Wide>> pairs = interleaved(sums.re, sums.im);
+      SumOf<Sample>* const totals = job.row(i) + j + lane;
+      bool is_plain = j + lane + kStep <= columns;
+      if constexpr (std::is_same_v<Word, float>) is_plain = is_plain && are_trusted(sums, results.least_trusted());
+      if (HWY_UNLIKELY(!is_plain)) {
+        HWY_ALIGN Wide parts[2 * kStep];
+        store_pairs(pairs, parts, whole);
+        if (overwrites) std::fill_n(totals, std::min(kStep, columns - j - lane), SumOf<Sample>{});
+        results.add(i, j + lane, parts, kStep);
+      } else if constexpr (sizeof(Wide) == 8) {
+        add_or_store(pairs.low, flat(totals), overwrites);
+        add_or_store(pairs.high, flat(totals) + kStep, overwrites);
+      } else {
+        add_widened(pairs.low, flat(totals), overwrites);
+        add_widened(pairs.high, flat(totals) + kStep, overwrites);
       }
-      const Interleaved<V> sums = interleaved(re, im);
-      if constexpr (sizeof(Word) == 4) {
-        if (HWY_LIKELY(trusted && j + lane + kVector <= columns)) {
-          add_widened(sums.low, flat(totals + j + lane));
-          add_widened(sums.high, flat(totals + j + lane) + kVector);
-          continue;
-        }
-      }
-      HWY_ALIGN Word pairs[2 * kVector];
-      store_pairs(sums, pairs, whole);
-      results.add(i, j + lane, pairs, kVector);
     }
   }
 };

@@ -1,7 +1,6 @@
 #include "argand/matrix.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <string>
 
 #include "argand/errors.hpp"
@@ -177,12 +176,11 @@ class Products {
         const std::size_t j = block % across * kBlock;
         const std::size_t rows = std::min(kBlock, job_.rows - i);
         const std::size_t columns = std::min(kBlock, job_.columns - j);
-        std::uninitialized_value_construct_n(sums, rows * columns);
         for (std::size_t t = 0; t < job_.times; t += kMostTimes) {
           add({job_.left.moved(item * job_.left_batch_stride).from(t, i),
                job_.right.moved(item * job_.right_batch_stride).from(t, j),
                std::min(kMostTimes, job_.times - t), 0, rows, columns, false, sums, columns,
-               workspaces.of(thread)});
+               workspaces.of(thread), /*overwrites=*/t == 0});
         }
         const Blend blend = job_.blend;
         for (std::size_t r = 0; r < rows; ++r) {
