@@ -5,13 +5,11 @@
 #include <string>
 
 #include "comparison.hpp"
+#include "cpu/threads.hpp"
 #include "intel.hpp"
 
 namespace argand::bench {
 namespace {
-
-/// The times that the correlator works through at once, and so the length that suits it best.
-constexpr std::size_t kBlockTimes = 3072;
 
 /// The peers get floats whatever our samples are, each channel's together, in the faster of their two layouts.
 std::vector<Rival> correlator_rivals(Arena& arena, const SampleLayout& layout) {
@@ -64,9 +62,9 @@ void compare_correlator(Report& report, std::string_view type, std::size_t times
 }
 
 void compare_one_channel(Report& report, std::size_t times) {
-  for (const std::size_t inputs : {4, 7, 16, 61, 256}) compare_correlator<cf32>(report, "cf32", times, inputs);
-  compare_correlator<cs16>(report, "cs16", times, 256);
-  for (const std::size_t inputs : {61, 256}) compare_correlator<cs8>(report, "cs8", times, inputs);
+  for (const std::size_t inputs : {2, 4, 7, 16, 61, 64, 127, 256}) compare_correlator<cf32>(report, "cf32", times, inputs);
+  for (const std::size_t inputs : {64, 256}) compare_correlator<cs16>(report, "cs16", times, inputs);
+  for (const std::size_t inputs : {4, 61, 128, 256}) compare_correlator<cs8>(report, "cs8", times, inputs);
   compare_correlator<cs4>(report, "cs4", times, 256);
 }
 
@@ -77,16 +75,62 @@ void compare_many_channels(Report& report, std::size_t times) {
   }
 }
 
+/// Time last, and then channel last, each beside the same samples with the input last.
+template <class Sample>
+void compare_layouts(Report& report, std::string_view type, std::size_t times, std::size_t inputs, std::size_t channels) {
+  const auto input_last = SampleLayout::time_channel_input(times, channels, inputs);
+  const std::pair<const char*, SampleLayout> others[] = {
+      {"time", {channels, times, inputs, inputs * times, 1, times}},
+      {"channel", {channels, times, inputs, 1, inputs * channels, channels}}};
+  for (const auto& [axis, layout] : std::span(others).first(channels > 1 ? 2 : 1)) {
+    const std::string name = fmt::format("{}, {} last", correlator_case(type, layout), axis);
+    if (!report.wants(name)) continue;
+    Arena arena;
+    const auto x = arena.random<Sample>(times * channels * inputs);
+    const auto out = arena.random<typename Correlator<Sample>::Sum>(channels * matrix_size(inputs, MatrixForm::lower_triangle));
+    const auto in = [=](SampleLayout each) { return OURS(correlate(x, each, out, MatrixForm::lower_triangle)); };
+    report.row(name, times, in(layout), {}, in(input_last));
+  }
+}
+
+void compare_bytes_with_floats(Report& report, std::size_t times, std::size_t inputs) {
+  Arena arena;
+  const auto layout = SampleLayout::time_input(times, inputs);
+  const auto bytes = arena.random<cs8>(times * inputs);
+  const auto floats = arena.random<cf32>(times * inputs);
+  const auto exact = arena.random<cs64>(inputs * inputs);
+  const auto sums = arena.random<cf64>(inputs * inputs);
+  report.row(correlator_case("cs8", layout), times, OURS(correlate(bytes, layout, exact)), {}, OURS(correlate(floats, layout, sums)));
+}
+
 void compare_threads(Report& report, std::size_t times, std::size_t inputs, std::size_t channels) {
   Arena arena;
   const auto layout = SampleLayout::time_channel_input(times, channels, inputs);
-  const auto x = arena.random<cf32>(times * channels * inputs);
-  const auto out = arena.random<cf64>(channels * matrix_size(inputs, MatrixForm::lower_triangle));
-  const auto on = [=](unsigned threads) {
+  const auto on = [&](unsigned threads) {
+    const auto x = arena.random<cf32>(times * channels * inputs);
+    const auto out = arena.random<cf64>(channels * matrix_size(inputs, MatrixForm::lower_triangle));
     return OURS(correlate(x, layout, out, MatrixForm::lower_triangle, {threads}));
   };
-  const Timed half_of_one = [one = on(1)](std::size_t repeats) { return one(repeats) / 2; };
-  report.row(correlator_case("cf32", layout), times, on(2), {}, half_of_one);
+  const Timed two_apart = [first = on(1), second = on(1)](std::size_t repeats) {
+    double seconds[2];
+    cpu::parallel_for(2, 2, [&](std::size_t k) { seconds[k] = (k == 0 ? first : second)(repeats); });
+    return 1 / (1 / seconds[0] + 1 / seconds[1]);
+  };
+  report.row(correlator_case("cf32", layout), times, on(2), {}, two_apart);
+}
+
+/// The stages alone have no window, and get each input's samples together.
+void compare_fx_with_its_stages(Report& report, std::size_t inputs, std::size_t size, std::size_t segments) {
+  const std::string name = fmt::format("{} inputs, {} channels", inputs, size);
+  if (!report.wants(name)) return;
+  Arena arena;
+  const auto x = arena.random<cf32>(segments * size * inputs);
+  const auto spectra = arena.random<cf32>(x.size());
+  const Timed stages = timed([=, fft = Fft(size), sums = Correlator<cf32>(inputs, size)]() mutable {
+    fft.forward(x, spectra);
+    sums.add(spectra, {size, segments, inputs, 1, inputs * size, size});
+  });
+  report.row(name, segments * size, timed([=, fx = FxCorrelator(inputs, size)]() mutable { fx.add(x); }), {}, stages);
 }
 
 /// A row's size is the number of matrices.
@@ -122,11 +166,26 @@ void compare_products(Report& report) {
   for (const std::size_t times : {256, 1021, 4099}) compare_one_channel(report, times);
   report.section("Correlator, short integrations", kMultiplyAdds);
   for (const std::size_t times : {16, 61}) compare_many_channels(report, times);
-  report.section("Correlator, its block size", kMultiplyAdds);
-  compare_one_channel(report, kBlockTimes);
-  report.section("Correlator, two threads", "half of one thread's time");
+  for (const std::size_t inputs : {128, 256, 352}) compare_correlator<cf32>(report, "cf32", 100, inputs, 32);
+  report.section("Correlator, layouts", "the same with the input last");
+  for (const std::size_t inputs : {4, 16, 64}) {
+    compare_layouts<cf32>(report, "cf32", 4099, inputs, 1);
+    compare_layouts<cs8>(report, "cs8", 4099, inputs, 1);
+    compare_layouts<cf32>(report, "cf32", 128, inputs, 256);
+    compare_layouts<cs8>(report, "cs8", 128, inputs, 256);
+  }
+  report.section("Correlator, bytes of few inputs", "the same in cf32");
+  for (const std::size_t inputs : {2, 3, 4, 5}) compare_bytes_with_floats(report, 4099, inputs);
+  report.section("Correlator, two threads", "two one-thread jobs at once");
   compare_threads(report, 4099, 256, 1);
+  compare_threads(report, 4099, 64, 1);
+  compare_threads(report, 65'537, 4, 1);
   compare_threads(report, 4099, 16, 16);
+  compare_threads(report, 100, 128, 32);
+  report.section("FX correlator, stages", "its transforms and its correlation alone");
+  compare_fx_with_its_stages(report, 2, 1024, 512);
+  compare_fx_with_its_stages(report, 16, 1024, 128);
+  compare_fx_with_its_stages(report, 64, 256, 192);
   report.section("Matrix products", kMultiplyAdds);
   for (const std::size_t size : {3, 4, 6, 7, 8, 12, 15, 16}) compare_products(report, size, 64);
   for (const std::size_t size : {61, 64, 127, 128, 509, 512}) compare_products(report, size, 1);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "argand/fx_correlator.hpp"
 #include "argand/io/receivers.hpp"
 #include "argand/io/spectrum.hpp"
 #include "conformance/irregular.hpp"
@@ -43,6 +44,9 @@ struct CorrelateOptions {
   io::ReceiverOptions receivers;
   bool channel_axis = false;  ///< Whether the channels were given, even as 1.
   std::optional<std::uint64_t> integrate;
+  std::optional<std::size_t> fft;  ///< The size of the transforms, if the inputs are voltages.
+  std::size_t taps_per_channel = 1;
+  FxOptions fx;
   Execution how{.threads = 0};
   bool json = false;
   std::optional<std::string> output;

@@ -8,6 +8,7 @@
 #include "advice.hpp"
 #include "commands.hpp"
 #include "correlate_output.hpp"
+#include "correlate_voltages.hpp"
 #include "recordings.hpp"
 #include "terminal.hpp"
 
@@ -42,15 +43,20 @@ double memory_limit() {
   return bytes;
 }
 
+std::size_t channels_of(const io::Receivers& receivers, const CorrelateOptions& options) {
+  return options.fft ? VoltageCorrelator::channels_for(options, receivers) : receivers.channels();
+}
+
 void check_memory(const io::Receivers& receivers, const CorrelateOptions& options) {
   const std::size_t inputs = receivers.inputs();
-  const std::size_t channels = receivers.channels();
-  const double copies = options.plot ? 3 : 2;
+  const std::size_t channels = channels_of(receivers, options);
+  const double copies = 2 + (options.plot ? 1 : 0) + (options.fft ? 1 : 0);
   const double sums =
       copies * static_cast<double>(matrix_size(inputs, MatrixForm::lower_triangle)) * sizeof(cf64);
   const double json = options.json ? 96 + 48 * static_cast<double>(inputs) : 0;
   const double bytes =
-      (sums + json) * static_cast<double>(channels) + static_cast<double>(receivers.buffer_bytes());
+      (sums + json) * static_cast<double>(channels) + static_cast<double>(receivers.buffer_bytes()) +
+      (options.fft ? VoltageCorrelator::working_bytes(options, receivers) : 0);
   if (bytes <= 0.9 * memory_limit()) return;
   fail("{} inputs in {} channel{} need {} of memory, and there is {}", grouped(inputs), grouped(channels),
        channels == 1 ? "" : "s", with_prefix(bytes, "B"), with_prefix(memory_limit(), "B"));
@@ -59,33 +65,57 @@ void check_memory(const io::Receivers& receivers, const CorrelateOptions& option
 cf64 as_complex(cf64 sum) { return sum; }
 cf64 as_complex(cs64 sum) { return {static_cast<double>(sum.re), static_cast<double>(sum.im)}; }
 
+/// `VoltageCorrelator`'s like, for samples that are correlated as they are.
+template <class Sample>
+class SampleCorrelator {
+ public:
+  SampleCorrelator(const CorrelateOptions& options, const io::Receivers& receivers)
+      : options_(options), correlator_(receivers.inputs(), receivers.channels()) {}
+
+  [[nodiscard]] std::uint64_t until_full() const { return options_.integrate.value_or(UINT64_MAX) - correlator_.times(); }
+  [[nodiscard]] bool is_empty() const { return correlator_.times() == 0; }
+  void add(const io::ReceiverBlock& block) {
+    correlator_.add(std::get<std::span<const Sample>>(block.samples), block.layout, options_.how);
+  }
+  void take(Visibilities& sums) {
+    sums.channels = correlator_.channels();
+    sums.samples = correlator_.times();
+    sums.triangles.resize(correlator_.triangles().size());
+    std::ranges::transform(correlator_.triangles(), sums.triangles.begin(), [](auto sum) { return as_complex(sum); });
+    correlator_.reset();
+  }
+
+ private:
+  const CorrelateOptions& options_;
+  Correlator<Sample> correlator_;
+};
+
 /// Sends each integration to every output that was asked for. Files change only in `finish`.
 class Outputs {
  public:
   Outputs(const CorrelateOptions& options, const io::Receivers& receivers)
       : options_(options),
         receivers_(receivers),
-        sums_{.first_sample = receivers.first_time()},
+        sums_{.inputs = receivers.inputs(), .first_sample = receivers.first_time()},
         invalid_(receivers.inputs()) {
     std::vector<std::size_t> shape{receivers.inputs(), receivers.inputs()};
-    if (options.channel_axis || receivers.channels() > 1) shape.insert(shape.begin(), receivers.channels());
+    if (options.channel_axis || options.fft || receivers.channels() > 1) shape.insert(shape.begin(), channels_of(receivers, options));
+    if (options.output && options.fft) axes_.emplace(*options.output, receivers, options.integrate.has_value());
     if (options.output) matrices_.emplace(*options.output, shape, options.integrate.has_value());
     if (options.plot) plot_file_.emplace(*options.plot);
   }
 
-  template <class Sample>
-  void add(const Correlator<Sample>& correlator, const std::vector<std::uint64_t>& invalid) {
-    const double unit = 1 / options_.full_scale() / options_.full_scale();
-    sums_ = {correlator.inputs(), correlator.channels(),      sums_.first_sample + sums_.samples,
-             correlator.times(),  std::move(sums_.triangles), invalid};
+  void take(auto& correlator, const std::vector<std::uint64_t>& invalid) {
+    sums_.first_sample += sums_.samples;
+    sums_.invalid = invalid;
+    correlator.take(sums_);
     for (std::size_t input = 0; input < invalid.size(); ++input) invalid_[input] += invalid[input];
-    sums_.triangles.resize(correlator.triangles().size());
-    std::transform(correlator.triangles().begin(), correlator.triangles().end(), sums_.triangles.begin(),
-                   [&](auto sum) {
-                     const cf64 value = as_complex(sum) * unit;
-                     non_finite_ = non_finite_ || !std::isfinite(value.real());
-                     return value;
-                   });
+    const double unit = 1 / options_.full_scale() / options_.full_scale();
+    for (cf64& sum : sums_.triangles) {
+      sum *= unit;
+      non_finite_ = non_finite_ || !std::isfinite(sum.real());
+    }
+    if (axes_) axes_->append(sums_);
     if (matrices_) matrices_->append(sums_);
     if (plot_file_) plot_.add(sums_);
     if (options_.json) {
@@ -99,7 +129,9 @@ class Outputs {
   }
 
   void finish(std::vector<std::string> warnings) {
-    if (const auto gaps = gap_warning(invalid_)) warnings.push_back(*gaps + "; that lowers their coherences");
+    if (options_.fft && sums_.samples == 0) fail("the samples end before their first segment does; give --fft or --taps less");
+    if (const auto gaps = gap_warning(invalid_))
+      warnings.push_back(*gaps + (options_.fft ? ", with the segments that they touch" : "; that lowers their coherences"));
     if (non_finite_)
       warnings.emplace_back("some samples are NaN or infinite, and so are the sums of their inputs");
     if (options_.integrate && sums_.samples < *options_.integrate)
@@ -107,6 +139,7 @@ class Outputs {
     for (const std::string& warning : warnings) print_error("warning: " + warning);
     if (plot_file_) plot_file_->write(plot_.document(receivers_.sample_rate()));
     if (matrices_) matrices_->commit();
+    if (axes_) axes_->commit();
     if (plot_file_) plot_file_->commit();
   }
 
@@ -116,37 +149,35 @@ class Outputs {
   Visibilities sums_;
   std::vector<std::uint64_t> invalid_;
   std::optional<MatrixFile> matrices_;
+  std::optional<AxisFiles> axes_;
   std::optional<OutputFile> plot_file_;
   CorrelationPlot plot_;
   bool non_finite_ = false;
 };
 
-template <class Sample>
+template <class AnyCorrelator>
 void correlate_all(const CorrelateOptions& options, io::Receivers& receivers, Outputs& outputs) {
-  const std::uint64_t integration = options.integrate.value_or(UINT64_MAX);
-  Correlator<Sample> correlator(receivers.inputs(), receivers.channels());
+  AnyCorrelator correlator(options, receivers);
   std::vector<std::uint64_t> invalid(receivers.inputs());
   Progress progress(options.files.front(), receivers.estimated_length(), "samples");
   const auto end_integration = [&] {
     progress.hide();
-    outputs.add(correlator, invalid);
+    outputs.take(correlator, invalid);
     std::fill(invalid.begin(), invalid.end(), 0);
-    correlator.reset();
   };
   std::uint64_t done = 0;
   for (io::ReceiverBlock block = receivers.next(); block.layout.times > 0; block = receivers.next()) {
     for (std::size_t first = 0; first < block.layout.times;) {
-      const io::ReceiverBlock part = block.slice(
-          first, std::min<std::uint64_t>(block.layout.times - first, integration - correlator.times()));
-      correlator.add(std::get<std::span<const Sample>>(part.samples), part.layout, options.how);
+      const io::ReceiverBlock part = block.slice(first, std::clamp<std::uint64_t>(correlator.until_full(), 1, block.layout.times - first));
+      correlator.add(part);
       for (const io::Gap& gap : part.gaps) invalid[gap.input] += gap.times;
       first += part.layout.times;
-      if (correlator.times() == integration) end_integration();
+      if (correlator.until_full() == 0) end_integration();
     }
     done += block.layout.times;
     progress.update(done);
   }
-  if (correlator.times() > 0) end_integration();
+  if (!correlator.is_empty()) end_integration();
 }
 
 }  // namespace
@@ -164,9 +195,12 @@ int correlate(CorrelateOptions options) {
   io::Receivers receivers = open_receivers(options.files, options.receivers);
   check_memory(receivers, options);
   Outputs outputs(options, receivers);
-  std::visit([&]<class Sample>(
-                 std::span<const Sample> /*type*/) { correlate_all<Sample>(options, receivers, outputs); },
-             receivers.sample_type());
+  if (options.fft) {
+    correlate_all<VoltageCorrelator>(options, receivers, outputs);
+  } else {
+    std::visit([&]<class Sample>(std::span<const Sample> /*type*/) { correlate_all<SampleCorrelator<Sample>>(options, receivers, outputs); },
+               receivers.sample_type());
+  }
 
   std::vector<std::string> warnings = with_advice(receivers.warnings());
   if (interrupted) warnings.emplace_back("interrupted; this is the result so far");

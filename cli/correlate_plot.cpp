@@ -17,7 +17,8 @@ bool has_few_pairs(const Visibilities& sums) {
   return sums.inputs > 1 && sums.pairs() <= kSeriesColours.size();
 }
 
-/// `point(k, i, j)` gives the position and the normalized sum of a pair's point `k`.
+/// `point(k, i, j)` gives the position and the normalized sum of a pair's point `k`. It draws as many of the first
+/// pairs as there are colours.
 std::string draw_curves(
     std::size_t inputs, std::size_t points, const std::string& across,
     const std::function<std::pair<double, cf64>(std::size_t, std::size_t, std::size_t)>& point) {
@@ -26,7 +27,7 @@ std::string draw_curves(
   std::vector<Curve> phases;
   double highest = 0.01;
   for (std::size_t i = 0; i < inputs; ++i) {
-    for (std::size_t j = i + 1; j < inputs; ++j) {
+    for (std::size_t j = i + 1; j < inputs && phases.size() < kSeriesColours.size(); ++j) {
       const std::string_view colour = kSeriesColours.at(phases.size());
       const std::size_t legend_row = phases.size() / 8;
       const Point legend{kPanelLeft + 97 * static_cast<double>(phases.size() % 8),
@@ -45,7 +46,8 @@ std::string draw_curves(
       }
     }
   }
-  const Axis x = Axis::linear(across, point(0, 0, 1).first, point(points - 1, 0, 1).first, false);
+  const auto [low, high] = std::minmax({point(0, 0, 1).first, point(points - 1, 0, 1).first});
+  const Axis x = Axis::linear(across, low, high, false);
   svg.chart({kPanelLeft, 80, 780, 270}, "Magnitude", x,
             Axis::linear("Coherence", 0, std::min(highest, 1.0), true), coherences);
   svg.chart({kPanelLeft, 435, 780, 270}, "Phase", x,
@@ -128,6 +130,7 @@ void CorrelationPlot::add(const Visibilities& sums) {
   } else {
     std::transform(sums.triangles.begin(), sums.triangles.end(), total_.triangles.begin(),
                    total_.triangles.begin(), std::plus{});
+    std::ranges::transform(sums.counts, total_.counts, total_.counts.begin(), std::plus{});
   }
   if (count_++ % spacing_ != 0 || sums.channels > 1 || !has_few_pairs(sums)) return;
   history_.push_back(sums);
@@ -143,6 +146,15 @@ std::string CorrelationPlot::document(std::optional<double> rate) const {
                        [&](std::size_t k, std::size_t i, std::size_t j) {
                          return std::pair(static_cast<double>(history_[k].first_sample) / rate.value_or(1),
                                           history_[k].normalized(0, i, j));
+                       });
+  }
+  if (total_.frequencies.size() > 1 && total_.inputs > 1) {
+    const double highest = std::max(std::abs(total_.frequencies.front()), std::abs(total_.frequencies.back()));
+    const double unit = !rate ? 1 : highest < 1e6 ? 1e3 : 1e6;
+    const char* const name = !rate ? "cycles per sample" : highest < 1e6 ? "kHz" : "MHz";
+    return draw_curves(total_.inputs, total_.channels, fmt::format("Frequency ({})", name),
+                       [&](std::size_t k, std::size_t i, std::size_t j) {
+                         return std::pair(total_.frequencies[k] / unit, total_.normalized(k, i, j));
                        });
   }
   if (total_.channels == 1 || !has_few_pairs(total_)) return draw_matrices(total_);

@@ -42,7 +42,43 @@ void print_pair(const Visibilities& sums, const Pair& pair) {
              sum.imag() < 0 ? '-' : '+', sum_text(std::abs(sum.imag())));
 }
 
+/// A row for each of the first baselines, over all channels.
+void print_baselines(const Visibilities& sums, bool is_in_hertz) {
+  fmt::print("      i    j   segments  mean coherence  greatest  at\n");
+  std::size_t rows = 0;
+  for (std::size_t i = 0; i < sums.inputs; ++i) {
+    for (std::size_t j = i + 1; j < sums.inputs; ++j) {
+      if (rows++ == kMostRows) return fmt::print("  -o and --json give all {} pairs.\n", grouped(sums.pairs()));
+      double total = 0;
+      std::size_t defined = 0;
+      Pair greatest{0, i, j, 0};
+      for (std::size_t channel = 0; channel < sums.channels; ++channel) {
+        const double coherence = std::abs(sums.normalized(channel, i, j));
+        if (!std::isfinite(coherence)) continue;
+        total += coherence;
+        ++defined;
+        if (coherence > greatest.coherence) greatest = {channel, i, j, coherence};
+      }
+      const double frequency = sums.frequencies[greatest.channel];
+      fmt::print("  {:>5}{:>5}{:>11}", i, j, grouped(sums.count(i, j)));
+      if (defined == 0) {
+        fmt::print("{:>16}\n", "none");
+        continue;
+      }
+      fmt::print("{:>16.4f}{:>10.4f}  {}\n", total / static_cast<double>(defined), greatest.coherence,
+                 is_in_hertz ? with_prefix(frequency, "Hz", true) : fmt::format("{:.6g} of the rate", frequency));
+    }
+  }
+}
+
 }  // namespace
+
+double time_of(const Visibilities& sums, const io::Receivers& receivers) {
+  const auto rate = receivers.sample_rate();
+  if (!rate) return sums.middle;
+  const auto start = receivers.descriptions().front().start_time;
+  return sums.middle / *rate + (start ? std::chrono::duration<double>(start->time_since_epoch()).count() : 0);
+}
 
 void print_correlation_heading(const io::Receivers& receivers, std::size_t channels, double full_scale) {
   for (const io::Description& description : receivers.descriptions()) {
@@ -57,6 +93,7 @@ void print_correlation_text(const Visibilities& sums, const io::Receivers& recei
   const auto rate = receivers.sample_rate();
   fmt::print("\n{} samples from sample {}{}\n", grouped(sums.samples), grouped(sums.first_sample),
              rate ? " (" + with_prefix(static_cast<double>(sums.samples) / *rate, "s") + ")" : "");
+  if (!sums.frequencies.empty()) return print_baselines(sums, rate.has_value());
   const bool summary = sums.channels * std::max(sums.pairs(), sums.inputs) > kMostRows;
   for (std::size_t channel = 0; !summary && channel < sums.channels; ++channel) {
     std::vector<std::string> powers(sums.inputs);
@@ -102,6 +139,12 @@ void print_correlation_json(const Visibilities& sums, const io::Receivers& recei
   for (std::size_t channel = 0; channel < sums.channels; ++channel) {
     for (std::size_t i = 0; i < sums.inputs; ++i)
       head["powers"][channel].push_back(sums.at(channel, i, i).real());
+  }
+  if (!sums.frequencies.empty()) {
+    head["time"] = time_of(sums, receivers);
+    head["frequencies"] = sums.frequencies;
+    for (std::size_t k = 0; k < sums.inputs * sums.inputs; ++k)
+      head["counts"][k / sums.inputs].push_back(sums.count(k / sums.inputs, k % sums.inputs));
   }
   std::string text = to_text(head);
   text.pop_back();  // The closing brace comes after the pairs.

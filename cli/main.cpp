@@ -100,6 +100,11 @@ std::optional<Window> parse_window(const std::string& text) {
   }
 }
 
+void add_window(CLI::App& command, Window& window) {
+  const std::string windows = "hann, hamming, blackman-harris, flat-top, rectangular or kaiser:BETA";
+  add_parsed(command, "--window", "NAME", window, parse_window, windows, windows + " [hann]");
+}
+
 CLI::App& add_spectrum(CLI::App& app, SpectrumCommandOptions& options) {
   CLI::App& command =
       *app.add_subcommand("spectrum", "Find the noise floor, the bandwidth and the peaks of recordings");
@@ -110,8 +115,7 @@ CLI::App& add_spectrum(CLI::App& app, SpectrumCommandOptions& options) {
                           "Samples in each transform [1024]");
   add_number<std::size_t>(command, "--overlap", request.overlap, 0, io::max_spectrum_bins,
                           "Samples that each shares with the next [0]");
-  const std::string windows = "hann, hamming, blackman-harris, flat-top, rectangular or kaiser:BETA";
-  add_parsed(command, "--window", "NAME", request.window, parse_window, windows, windows + " [hann]");
+  add_window(command, request.window);
   add_number<std::size_t>(command, "--peaks", request.most_peaks, 0, io::max_spectrum_bins,
                           "List no more than N peaks [5]");
   add_threads(command, options.how.threads);
@@ -125,6 +129,33 @@ CLI::App& add_spectrum(CLI::App& app, SpectrumCommandOptions& options) {
   return command;
 }
 
+/// Takes numbers such as "0,-2.5,1e-6".
+std::optional<std::vector<double>> parse_numbers(const std::string& text) {
+  std::vector<double> numbers;
+  for (const std::string& word : CLI::detail::split(text, ',')) {
+    if (!CLI::detail::lexical_cast(CLI::detail::trim_copy(word), numbers.emplace_back()) || !std::isfinite(numbers.back()))
+      return std::nullopt;
+  }
+  return numbers;
+}
+
+void add_fx_options(CLI::App& command, CorrelateOptions& options) {
+  add_number<std::size_t>(command, "--fft", options.fft, 1, FxCorrelator::kLongest,
+                          "Split voltages into channels first, with transforms of N samples");
+  add_window(command, options.fx.window);
+  add_number<std::size_t>(command, "--taps", options.taps_per_channel, 1, 4096,
+                          "Make it a polyphase bank, with N taps for each channel [1]");
+  const std::string numbers = "a number for each input, such as 0,-2.5";
+  add_parsed(command, "--delays", "D0,D1,...", options.fx.delays, parse_numbers, numbers,
+             "Take out these delays: how many samples late each input is");
+  add_parsed(command, "--delay-rates", "R0,R1,...", options.fx.delay_rates, parse_numbers, numbers,
+             "How much each delay grows in a sample");
+  add_number(command, "--carrier", options.fx.carrier, -1e9, 1e9,
+             "Also take out the delays' phase at this many times the sample rate [0]");
+  for (const char* name : {"--window", "--taps", "--delays", "--delay-rates", "--carrier"})
+    command.get_option(name)->needs("--fft");
+}
+
 CLI::App& add_correlate(CLI::App& app, CorrelateOptions& options) {
   constexpr std::uint64_t kLongest = std::uint64_t{1} << 62;
   CLI::App& command =
@@ -133,15 +164,17 @@ CLI::App& add_correlate(CLI::App& app, CorrelateOptions& options) {
       ->required();
   add_recording_options(command, options.receivers.recording, "1, which keeps the stored units");
   add_number<std::size_t>(command, "--channels", options.receivers.channels, 1, io::max_inputs,
-                          "Frequency channels, as [time][channel][input]");
+                          "Only describes data that is already channelised, as [time][channel][input]; --fft makes channels");
   add_number<std::size_t>(command, "--block", options.receivers.block_times, 1, io::max_inputs,
                           "The samples come in blocks of [channel][N times][input]");
   add_number<std::uint64_t>(command, "--block-header", options.receivers.recording.block_header_bytes, 0,
                             kLongest, "Bytes before each block, the first included");
   add_number<std::uint64_t>(command, "--integrate", options.integrate, 1, kLongest,
                             "Give one matrix for each N samples");
+  add_fx_options(command, options);
   add_threads(command, options.how.threads);
-  add_output(command, "-o,--output", ".npy", options.output, "Write the complex128 matrices");
+  add_output(command, "-o,--output", ".npy", options.output,
+             "Write the complex128 matrices, and with --fft their frequencies, times and counts beside them");
   add_output(command, "--plot", ".svg", options.plot, "Draw magnitude and phase");
   command.get_option("--block-header")->needs("--block");
   return command;

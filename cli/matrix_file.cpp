@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "correlate_output.hpp"
 #include "io/npy_header.hpp"
 #include "npy_result.hpp"
@@ -34,6 +36,54 @@ void MatrixFile::commit() {
   file_.rewind();
   file_.write(header());
   file_.commit();
+}
+
+namespace {
+
+std::string path_beside(const std::string& matrices_path, const std::string& name, const char* pattern) {
+  std::string path = std::filesystem::path(matrices_path).replace_extension(name + ".npy").string();
+  check_npy_replaceable(path, pattern);
+  return path;
+}
+
+template <class T>
+void write_numbers(OutputFile& file, const std::vector<T>& numbers) {
+  file.write({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(T)});
+}
+
+constexpr const char* kListOfDoubles = R"('<f8'.*\([0-9]+,\))";
+
+}  // namespace
+
+AxisFiles::AxisFiles(const std::string& matrices_path, const io::Receivers& receivers, bool stacked)
+    : receivers_(receivers),
+      stacked_(stacked),
+      frequencies_(path_beside(matrices_path, "frequencies", kListOfDoubles)),
+      times_(path_beside(matrices_path, "times", kListOfDoubles)),
+      counts_(path_beside(matrices_path, "counts", R"('<i8'.*[( ]([0-9]+), \1\))")) {
+  // `commit` writes the real headers, which are as long.
+  for (OutputFile* file : {&times_, &counts_}) file->write(io::npy_header("'<f8'", {}));
+}
+
+void AxisFiles::append(const Visibilities& sums) {
+  if (count_++ == 0) {
+    frequencies_.write(io::npy_header("'<f8'", std::vector<std::uint64_t>{sums.channels}));
+    write_numbers(frequencies_, sums.frequencies);
+  }
+  write_numbers(times_, std::vector{time_of(sums, receivers_)});
+  std::vector<std::uint64_t> counts(sums.inputs * sums.inputs);
+  for (std::size_t k = 0; k < counts.size(); ++k) counts[k] = sums.count(k / sums.inputs, k % sums.inputs);
+  write_numbers(counts_, counts);
+}
+
+void AxisFiles::commit() {
+  std::vector<std::uint64_t> shape{receivers_.inputs(), receivers_.inputs()};
+  if (stacked_) shape.insert(shape.begin(), count_);
+  times_.rewind();
+  times_.write(io::npy_header("'<f8'", std::vector{count_}));
+  counts_.rewind();
+  counts_.write(io::npy_header("'<i8'", shape));
+  for (OutputFile* file : {&frequencies_, &times_, &counts_}) file->commit();
 }
 
 }  // namespace argand::cli

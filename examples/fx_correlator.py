@@ -18,8 +18,7 @@ delayed = scipy.fft.ifft(scipy.fft.fft(source) * np.exp(-2j * np.pi * scipy.fft.
 received = np.stack([0.5 * source + noise[0], 0.5 * delayed + noise[1]], axis=-1).astype(np.complex64)
 
 # F splits each receiver into channels, and X sums the products in each channel.
-spectra = scipy.fft.fftshift(scipy.fft.fft(received.reshape(TIMES, CHANNELS, 2), axis=1), axes=1)
-visibility = argand.correlate(spectra.transpose(1, 0, 2))[:, 0, 1]
+visibility = argand.fx_correlate(received, CHANNELS)[:, 0, 1]
 
 frequency = scipy.fft.fftshift(scipy.fft.fftfreq(CHANNELS))
 slope, offset = np.polyfit(frequency[4:-4], np.unwrap(np.angle(visibility[4:-4])), 1)

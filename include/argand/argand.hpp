@@ -27,6 +27,7 @@
 #include "argand/execution.hpp"
 #include "argand/expression.hpp"
 #include "argand/fft.hpp"
+#include "argand/fx_correlator.hpp"
 #include "argand/maths.hpp"
 #include "argand/matrix.hpp"
 #include "argand/power.hpp"

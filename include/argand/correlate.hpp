@@ -86,12 +86,18 @@ void correlate(std::span<const cu4> x, const SampleLayout& layout, std::span<cs6
 /// Integers' sums are exact. For floats the bound is as above, while the terms stay in the float range.
 /// @throws argand::SizeError as above, or if the layouts have different channels or times.
 /// @throws argand::OverlapError if `out` overlaps `x` or `y`.
-void correlate(std::span<const cf32> x, const SampleLayout& x_layout, std::span<const cf32> y, const SampleLayout& y_layout, std::span<cf64> out, Execution how = {});
-void correlate(std::span<const cs16> x, const SampleLayout& x_layout, std::span<const cs16> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
-void correlate(std::span<const cs8> x, const SampleLayout& x_layout, std::span<const cs8> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
-void correlate(std::span<const cu8> x, const SampleLayout& x_layout, std::span<const cu8> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
-void correlate(std::span<const cs4> x, const SampleLayout& x_layout, std::span<const cs4> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
-void correlate(std::span<const cu4> x, const SampleLayout& x_layout, std::span<const cu4> y, const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
+void correlate(std::span<const cf32> x, const SampleLayout& x_layout, std::span<const cf32> y,
+               const SampleLayout& y_layout, std::span<cf64> out, Execution how = {});
+void correlate(std::span<const cs16> x, const SampleLayout& x_layout, std::span<const cs16> y,
+               const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
+void correlate(std::span<const cs8> x, const SampleLayout& x_layout, std::span<const cs8> y,
+               const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
+void correlate(std::span<const cu8> x, const SampleLayout& x_layout, std::span<const cu8> y,
+               const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
+void correlate(std::span<const cs4> x, const SampleLayout& x_layout, std::span<const cs4> y,
+               const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
+void correlate(std::span<const cu4> x, const SampleLayout& x_layout, std::span<const cu4> y,
+               const SampleLayout& y_layout, std::span<cs64> out, Execution how = {});
 
 /// Correlates a stream piece by piece, in memory that doesn't grow with it. `Sample` is any type that
 /// `correlate` takes, and the results are as accurate. A call that throws changes nothing, unless

@@ -21,6 +21,7 @@ from ._core import (
     list_devices,
 )
 from ._correlator import Correlator, correlate
+from ._fx import FxCorrelator, fx_correlate, polyphase_taps
 from ._crc import Crc
 from ._design import design_bandpass, design_lowpass, design_root_raised_cosine, frequency_response
 from ._detection import find
@@ -52,6 +53,7 @@ __all__ = [
     "ExpressionError", "FftFilter", "FirFilter", "FmDemodulator", "Gap", "IirFilter", "MeanToPeakAccumulator",
     "MovingAverage", "Oscillator", "PowerAccumulator", "PowerStats", "ReadError", "Recording", "Resampler",
     "SignalAccumulator", "SignalStats", "SpectrumAccumulator", "Writer", "active_target", "ccdf", "convolve",
+    "FxCorrelator", "fx_correlate", "polyphase_taps",
     "correlate", "cross_correlate", "design_bandpass", "design_lowpass", "design_root_raised_cosine",
     "evaluate", "fft", "find", "find_sync_word", "frequency_response", "ifft", "irfft", "list_devices",
     "matrix_multiply", "matrix_vector", "noise_bandwidth", "open", "outer_product", "pack_bits",

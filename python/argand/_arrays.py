@@ -218,7 +218,7 @@ class Call:
         """A view of the caller's memory, wherever there is any."""
         if is_dask(value):
             raise TypeError(
-                f"`{name}` is a Dask array, which only the power measurements, spectra and `correlate` take; "
+                f"`{name}` is a Dask array, which only the power measurements, spectra and correlators take; "
                 "use map_blocks"
             )
         if isinstance(value, np.ma.MaskedArray):

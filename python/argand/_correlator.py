@@ -23,7 +23,9 @@ from ._arrays import (
     returned,
     shape_of,
     span,
+    stored_shape,
 )
+from ._checks import whole_number
 from ._device import DeviceArray
 from ._objects import State, Stateful, all_attributes
 
@@ -31,21 +33,21 @@ DeviceLike = _core.Device | str | None
 _SUMS = ("type", "inputs", "channels", "times", "triangles")
 
 
-def sample_type(x: Any, packing: str | None, exact: bool) -> str:
+def sample_type(x: Any, packing: str | None, exact: bool, name: str = "x") -> str:
     """Of an array that is to be correlated, whose number of dimensions it checks too."""
-    check_is_not_stored_field(x, "x")
-    found = iq_type(x) if packing is None else packed_type(x, "x", packing)
+    check_is_not_stored_field(x, name)
+    found = iq_type(x) if packing is None else packed_type(x, name, packing)
     if found is None and x.dtype.kind in "fc" and np.can_cast(x.dtype, "c8"):
         found = "cf32"
     if found in (None, "cs32"):
         advice = " Precision is never narrowed silently: use astype." if x.dtype.kind in "fc" else ""
         raise TypeError(
-            "`x` must be complex64, or int8, uint8 or int16 with a last axis of 2, but is "
+            f"`{name}` must be complex64, or int8, uint8 or int16 with a last axis of 2, but is "
             f"{described(x)}.{advice}"
         )
     if len(shape_of(x, found)) not in (2, 3):
         raise ValueError(
-            "`x` must be (time, input) or (channel, time, input), but its samples have the shape "
+            f"`{name}` must be (time, input) or (channel, time, input), but its samples have the shape "
             f"{shape_of(x, found)}"
         )
     if exact and found == "cf32":
@@ -53,16 +55,16 @@ def sample_type(x: Any, packing: str | None, exact: bool) -> str:
     return found
 
 
-def _samples(call: Call, x: Any) -> Array:
-    return call.floats(x, "x", "cf32") if is_weak(x) else call.array(x, "x")
+def _samples(call: Call, x: Any, name: str = "x") -> Array:
+    return call.floats(x, name, "cf32") if is_weak(x) else call.array(x, name)
 
 
 def as_complex(exact_sums: Any) -> Any:
     return exact_sums.astype("f8").view("c16")[..., 0]
 
 
-def _laid_out(call: Call, x: Array, type_name: str) -> tuple[tuple[int, int], Shape]:
-    """The samples' span, and their strides. A strided array is correlated as it lies, if it can be."""
+def _laid_out(call: Call, x: Array, type_name: str) -> tuple[tuple[int, int], Shape, Shape]:
+    """The samples' span, shape and strides. A strided array is correlated as it lies, if it can be."""
     shape = shape_of(x, type_name)
     sample_bytes = DTYPES[type_name].itemsize * (2 if type_name in PAIRS else 1)
     if isinstance(x, np.ndarray) and x.size and x.dtype == DTYPES[type_name] and x.flags.aligned:
@@ -71,49 +73,92 @@ def _laid_out(call: Call, x: Array, type_name: str) -> tuple[tuple[int, int], Sh
         if has_adjacent_parts and all(stride >= 0 and stride % sample_bytes == 0 for stride in byte_strides):
             strides = tuple(stride // sample_bytes for stride in byte_strides)
             last = sum((length - 1) * stride for length, stride in zip(shape, strides, strict=True))
-            return (x.ctypes.data, last + 1), strides
+            return (x.ctypes.data, last + 1), shape, strides
     dense_strides = tuple(math.prod(shape[k + 1 :]) for k in range(len(shape)))
-    return span(call.dense(x, "x", type_name), type_name), dense_strides
+    return span(call.dense(x, "x", type_name), type_name), shape, dense_strides
+
+
+def _result_type(exact: bool, dtype: Any, out: Any) -> str:
+    if exact:
+        if dtype is not None:
+            raise TypeError("`exact` gives int64, so it takes no `dtype`")
+        return "cs64"
+    if dtype is None:
+        return "cf32" if getattr(out, "dtype", None) == np.complex64 else "cf64"
+    if np.dtype(dtype) not in (np.complex64, np.complex128):
+        raise TypeError(f"`dtype` must be complex64 or complex128, not {np.dtype(dtype)}")
+    return "cf32" if np.dtype(dtype) == np.complex64 else "cf64"
+
+
+def _matrix_shape(inputs: int, triangle: bool) -> Shape:
+    return (inputs * (inputs + 1) // 2,) if triangle else (inputs, inputs)
+
+
+def _other_inputs(x: Array, y: Array, type_name: str, packing: str | None) -> int:
+    if sample_type(y, packing, exact=False, name="y") != type_name:
+        raise TypeError(f"`y` must hold the same type of sample as `x`, {described(x)}, but is {described(y)}")
+    if shape_of(y, type_name)[:-1] != shape_of(x, type_name)[:-1]:
+        raise ValueError(f"`y` must have the channels and times of `x`, {x.shape}, but has the shape {y.shape}")
+    return shape_of(y, type_name)[-1]
 
 
 def correlate(
     x: Any,
+    y: Any = None,
     *,
+    integration: int | None = None,
+    triangle: bool = False,
+    dtype: Any = None,
     exact: bool = False,
     format: str | None = None,
     out: Any = None,
     device: DeviceLike = None,
     threads: int = 1,
 ) -> Any:
-    """Sums each input times the conjugate of each other input, over time.
+    """Sums each input times the conjugate of each other input, or of each input of `y`, over time.
 
-        R[..., i, j] = sum over t of x[..., t, i] * conj(x[..., t, j])
+        R[..., i, j] = sum over t of x[..., t, i] * conj(y[..., t, j])
 
     `x` is (time, input) or (channel, time, input), and the result is the full complex128 matrices. Integer IQ
     has a last axis of 2, and isn't scaled; uint8 has 128 for zero. `format` is 'cs4' or 'cu4' for packed bytes.
     `exact=True` gives integers' sums as int64 with a last axis of 2, which integer samples on a device need.
-    A Dask array gives a lazy one.
+
+    `integration` sums that many times at once, along a new first axis; the last may have fewer. `triangle`
+    gives only j <= i, in the order of `np.tril_indices`. With a `dtype` or an `out` of complex64, each sum is
+    rounded at the end. A Dask array gives a lazy one.
     """
+    if triangle and y is not None:
+        raise ValueError("`triangle` is for the inputs of `x` alone, and so takes no `y`")
+    out_type = _result_type(exact, dtype, out)
     if is_dask(x):
         if out is not None:
             raise TypeError("`out` can't take a lazy result")
-        return _correlate_lazily(x, exact, format, device, threads)
+        if y is not None or integration is not None:
+            raise TypeError("a Dask array takes neither `y` nor `integration`; use map_blocks")
+        return _correlate_lazily(x, exact, format, device, threads, triangle).astype(DTYPES[out_type])
     with Call(device, threads) as call:
-        samples = _samples(call, x)
-        type_name = sample_type(samples, format, exact)
-        shape = shape_of(samples, type_name)
-        converts = type_name != "cf32" and not exact
-        result_shape = (*shape[:-2], shape[-1], shape[-1])
-        result = call.output(out, "cs64" if exact else "cf64", result_shape)
-        if converts and isinstance(result, DeviceArray):
-            raise TypeError("the sums of integer samples stay on a device only with `exact=True`")
-        sums = (
-            np.empty((*result_shape, 2), "i8") if converts else call.writable(result, [samples], in_place=False)
+        sets = [_samples(call, x)] if y is None else [_samples(call, x), _samples(call, y, "y")]
+        type_name = sample_type(sets[0], format, exact)
+        *channels, times, inputs = shape_of(sets[0], type_name)
+        matrix = _matrix_shape(inputs, triangle) if y is None else (inputs, _other_inputs(sets[0], sets[1], type_name, format))
+        length = 0 if integration is None else whole_number(integration, "integration", 1)
+        shape = (*([-(-times // length)] if length else []), *channels, *matrix)
+
+        result = call.output(out, out_type, shape)
+        # A device gives only the correlator's own type, which the host then converts.
+        sums_type = out_type if call.device is None else "cf64" if type_name == "cf32" else "cs64"
+        if sums_type == out_type:
+            sums = call.writable(result, sets, in_place=False)
+        elif isinstance(result, DeviceArray):
+            raise TypeError("sums stay on a device only as complex128, or for integers with `exact=True`")
+        else:
+            sums = np.empty(stored_shape(shape, sums_type), DTYPES[sums_type])
+        left, *right = (_laid_out(call, samples, type_name) for samples in sets)
+        _core.correlate(
+            type_name, left, right[0] if right else None, length, sums_type, span(sums, sums_type), bool(triangle), call.how
         )
-        memory, strides = _laid_out(call, samples, type_name)
-        _core.correlate(type_name, memory, shape, strides, span(sums, "cf64"), call.how)
-        if converts and isinstance(result, np.ndarray):
-            result[...] = as_complex(sums)
+        if sums_type != out_type:
+            result[...] = sums if type_name == "cf32" else as_complex(sums)
     return returned(result, out)
 
 
@@ -133,8 +178,7 @@ class Correlator(Stateful):
         with Call(device, threads) as call:
             samples = _samples(call, x)
             type_name = sample_type(samples, self._format, exact=False)
-            memory, strides = _laid_out(call, samples, type_name)
-            self._native.add(type_name, memory, shape_of(samples, type_name), strides, call.how)
+            self._native.add(type_name, *_laid_out(call, samples, type_name), call.how)
 
     def merge(self, other: "Correlator") -> None:
         """Adds what `other` has summed."""
@@ -150,9 +194,9 @@ class Correlator(Stateful):
         """Starts a new integration, of any type and shape."""
         self._native.reset()
 
-    def result(self, *, exact: bool = False) -> NDArray[Any]:
+    def result(self, *, exact: bool = False, triangle: bool = False) -> NDArray[Any]:
         """The sums so far, as `correlate` gives them."""
-        return np.asarray(self._native.result(bool(exact)))
+        return np.asarray(self._native.result(bool(exact), bool(triangle)))
 
     def __repr__(self) -> str:
         return f"<Correlator of {self._native.times()} times>"
@@ -200,7 +244,7 @@ def _merged(first: Correlator, *later: Correlator) -> Correlator:
     return total
 
 
-def _correlate_lazily(x: Any, exact: bool, packing: str | None, device: Any, threads: int) -> Any:
+def _correlate_lazily(x: Any, exact: bool, packing: str | None, device: Any, threads: int, triangle: bool) -> Any:
     """A Dask array, with the channels in the chunks that they had."""
     from ._dask_graphs import check_before_computing, da, dask, tree
 
@@ -208,11 +252,12 @@ def _correlate_lazily(x: Any, exact: bool, packing: str | None, device: Any, thr
     time_axis, inputs = len(shape) - 2, shape[-1]
     check_before_computing(x, device, threads, any_length=time_axis)
     x = x.rechunk(dict.fromkeys(range(time_axis + 1, x.ndim), -1))
-    matrix_shape, dtype = ((inputs, inputs, 2), "i8") if exact else ((inputs, inputs), "c16")
+    matrix = _matrix_shape(inputs, triangle)
+    matrix_shape, dtype = ((*matrix, 2), "i8") if exact else (matrix, "c16")
     leaf, result = dask.delayed(_correlator_of, pure=True), dask.delayed(Correlator.result, pure=True)
     blocks = []
     for k, chunks in enumerate(x.to_delayed().reshape(math.prod(x.numblocks[:time_axis]), -1)):
         total = tree([leaf(chunk, packing, device, threads) for chunk in chunks], _merged)
         channels = (x.chunks[0][k],) if time_axis else ()
-        blocks.append(da.from_delayed(result(total, exact=exact), channels + matrix_shape, dtype))
+        blocks.append(da.from_delayed(result(total, exact=exact, triangle=triangle), channels + matrix_shape, dtype))
     return da.concatenate(blocks)

@@ -56,6 +56,7 @@ void bind_crc(nb::module_& module);
 void bind_fft(nb::module_& module);
 void bind_fields(nb::module_& module);
 void bind_filters(nb::module_& module);
+void bind_fx(nb::module_& module);
 void bind_matrix(nb::module_& module);
 void bind_modulation(nb::module_& module);
 void bind_power(nb::module_& module);

@@ -5,6 +5,8 @@
 #include <variant>
 
 #include "dense.hpp"
+#include "kernels/correlator/rounded.hpp"
+#include "kernels/correlator/sums_writer.hpp"
 #include "locked.hpp"
 
 namespace argand::python {
@@ -62,14 +64,14 @@ class AnyCorrelator {
     return is_empty() ? 0 : std::visit([](auto& correlator) { return correlator.times(); }, *held_);
   }
 
-  /// The full matrices, as complex doubles unless they are to be exact.
-  [[nodiscard]] nb::object result(bool exact) const {
+  /// The matrices, as complex doubles unless they are to be exact.
+  [[nodiscard]] nb::object result(bool exact, bool is_triangle) const {
     if (is_empty()) throw nb::value_error("no samples have been added");
     return std::visit(
         [&]<class Sample>(const Correlator<Sample>& correlator) {
-          if (!exact) return matrices<cf64>(correlator);
+          if (!exact) return matrices<cf64>(correlator, is_triangle);
           if (std::is_same_v<Sample, cf32>) throw nb::type_error("`exact` is for integer samples");
-          return matrices<typename Correlator<Sample>::Sum>(correlator);
+          return matrices<typename Correlator<Sample>::Sum>(correlator, is_triangle);
         },
         *held_);
   }
@@ -125,19 +127,17 @@ class AnyCorrelator {
   }
 
   template <class Element, class Sample>
-  [[nodiscard]] nb::object matrices(const Correlator<Sample>& correlator) const {
-    const auto inputs = static_cast<npy_intp>(correlator.inputs());
-    const npy_intp shape[] = {static_cast<npy_intp>(correlator.channels()), inputs, inputs};
-    const NewArray<Element> array = new_dense<Element>(std::span(shape).last(has_channel_axis_ ? 3 : 2));
+  [[nodiscard]] nb::object matrices(const Correlator<Sample>& correlator, bool is_triangle) const {
+    const std::size_t n = correlator.inputs();
+    const std::size_t size = matrix_size(n, MatrixForm::lower_triangle);
+    std::vector<npy_intp> shape(is_triangle ? 1 : 2, static_cast<npy_intp>(is_triangle ? size : n));
+    if (has_channel_axis_) shape.insert(shape.begin(), static_cast<npy_intp>(correlator.channels()));
+    const NewArray<Element> array = new_dense<Element>(shape);
     with_gil_if_short(array.elements.size(), [&] {
-      const auto sums = correlator.result();
-      std::transform(sums.begin(), sums.end(), array.elements.begin(), []<class Sum>(Sum sum) {
-        if constexpr (std::is_same_v<Sum, Element>) {
-          return sum;
-        } else {
-          return cf64(static_cast<double>(sum.re), static_cast<double>(sum.im));
-        }
-      });
+      const cpu::SumsWriter<typename Correlator<Sample>::Sum> writer(
+          {array.elements.data(), is_triangle ? MatrixForm::lower_triangle : MatrixForm::full}, n, n, /*is_triangle=*/true);
+      const auto sums = correlator.triangles();
+      for (std::size_t c = 0; c < correlator.channels(); ++c) writer.write(c, 0, n, &sums[c * size]);
     });
     return array.object;
   }
@@ -179,19 +179,77 @@ bool correlate_directly(SharedCorrelator& self, nb::handle x, nb::handle format,
          (packing == "cu4" && correlate_if_dense<cu4>(self, x, *how));
 }
 
+using Sizes = std::vector<std::size_t>;
+/// An array, its shape and its strides.
+using LaidOut = std::tuple<Array, Sizes, Sizes>;
+
+/// Some times of a set of inputs.
+template <class Sample>
+struct InputSet {
+  explicit InputSet(const LaidOut& x)
+      : samples(span_of<const Sample>(std::get<0>(x))), layout(layout_of(std::get<1>(x), std::get<2>(x))) {}
+
+  /// That many integrations from the time `first` on. If there are several, they are taken for channels.
+  [[nodiscard]] InputSet part(std::size_t first, std::size_t times, std::size_t integrations) const {
+    InputSet set = *this;
+    set.samples = samples.subspan(std::min(first * layout.time_stride, samples.size()));
+    set.layout.times = times;
+    if (integrations > 1) {
+      set.layout.channels = integrations;
+      set.layout.channel_stride = times * layout.time_stride;
+    }
+    return set;
+  }
+
+  std::span<const Sample> samples;
+  SampleLayout layout;
+};
+
+template <class Sample, class Element>
+void correlate_part(const InputSet<Sample>& x, const std::optional<InputSet<Sample>>& y, std::span<Element> out,
+                    MatrixForm form, Execution how) {
+  if constexpr (std::is_same_v<Element, typename Correlator<Sample>::Sum>) {
+    if (y) return correlate(x.samples, x.layout, y->samples, y->layout, out, how);
+    correlate(x.samples, x.layout, out, form, how);
+  } else if constexpr (!std::is_same_v<Element, cs64>) {
+    if (y) return correlate_rounded(x.samples, x.layout, y->samples, y->layout, out, how);
+    correlate_rounded(x.samples, x.layout, out, form, how);
+  }
+}
+
+void with_result_type(std::string_view name, auto visit) {
+  if (name == "cs64") return visit(cs64{});
+  with_type<cf32, cf64>(name, visit);
+}
+
+/// An `integration` of 0 stands for all the times. Otherwise the last may be shorter.
+void correlate_integrations(std::string_view type, const LaidOut& x, const std::optional<LaidOut>& y,
+                            std::size_t integration, std::string_view out_type, Array out, bool is_triangle, Execution how) {
+  const MatrixForm form = is_triangle ? MatrixForm::lower_triangle : MatrixForm::full;
+  with_correlated_type(type, [&]<class Sample>(Sample /*type*/) {
+    with_result_type(out_type, [&]<class Element>(Element /*type*/) {
+      const InputSet<Sample> left(x);
+      const auto right = y ? std::optional(InputSet<Sample>(*y)) : std::nullopt;
+      const std::span<Element> all = span_of<Element>(out);
+      if (integration == 0) return correlate_part(left, right, all, form, how);
+      const std::size_t times = left.layout.times;
+      for (std::size_t first = 0; first < times;) {
+        const std::size_t length = std::min(integration, times - first);
+        const std::size_t count = left.layout.channels == 1 ? (times - first) / length : 1;
+        const std::size_t each = all.size() / ((times - 1) / integration + 1);
+        correlate_part(left.part(first, length, count), right ? std::optional(right->part(first, length, count)) : std::nullopt,
+                       all.subspan(first / integration * each, count * each), form, how);
+        first += count * length;
+      }
+    });
+  });
+}
+
 }  // namespace
 
 void bind_correlator(nb::module_& module) {
-  using Sizes = std::vector<std::size_t>;
-  module.def(
-      "correlate",
-      [](std::string_view type, Array x, const Sizes& shape, const Sizes& strides, Array out, Execution how) {
-        with_correlated_type(type, [&]<class Sample>(Sample /*type*/) {
-          correlate(span_of<const Sample>(x), layout_of(shape, strides),
-                    span_of<typename Correlator<Sample>::Sum>(out), MatrixForm::full, how);
-        });
-      },
-      WithoutGil());
+  module.def("correlate", correlate_integrations, nb::arg("type"), nb::arg("x"), anything("y"), nb::arg("integration"),
+             nb::arg("out_type"), nb::arg("out"), nb::arg("is_triangle"), nb::arg("how"), WithoutGil());
 
   nb::class_<SharedCorrelator>(module, "Correlator")
       .def(nb::init<>())

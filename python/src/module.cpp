@@ -26,6 +26,7 @@ NB_MODULE(_core, module) {
   python::bind_fft(module);
   python::bind_fields(module);
   python::bind_filters(module);
+  python::bind_fx(module);
   python::bind_matrix(module);
   python::bind_modulation(module);
   python::bind_power(module);

@@ -5,6 +5,7 @@
 
 #include "dense.hpp"
 #include "locked.hpp"
+#include "windows.hpp"
 #include "placement.hpp"
 
 namespace argand::python {
@@ -12,12 +13,6 @@ namespace {
 
 auto with_spectrum_type(std::string_view name, auto visit) {
   return with_type<cf32, cs16, cs8, cu8, float>(name, visit);
-}
-
-/// From a name or from weights.
-Window window_of(nb::handle window) {
-  if (nb::isinstance<nb::str>(window)) return Window::named(nb::cast<std::string_view>(window));
-  return Window(from_numpy<float>(window));
 }
 
 /// A spectrum's arguments before the samples' type is known.

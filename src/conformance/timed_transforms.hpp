@@ -9,6 +9,7 @@
 
 #include "argand/convolution.hpp"
 #include "argand/fft.hpp"
+#include "argand/fx_correlator.hpp"
 #include "argand/spectrum.hpp"
 #include "argand/stream.hpp"
 
@@ -119,6 +120,14 @@ TimedTransform stream(std::string_view kernel, const std::string& shape, std::si
           }};
 }
 
+inline TimedTransform fx_correlation(std::size_t n, std::size_t inputs, std::size_t size) {
+  n = whole(n, inputs * size);
+  return {"FxCorrelator", "FxCorrelator cf32, " + std::to_string(inputs) + " inputs, " + std::to_string(size) + " channels",
+          n, n * sizeof(cf32), 0, [=](auto x, auto /*out*/, Execution how) {
+            return [=, correlator = FxCorrelator(inputs, size, {}, how)]() mutable { correlator.add(x); };
+          }};
+}
+
 }  // namespace timed_transform
 
 /// Each takes about `n` samples, or more if it needs them.
@@ -135,6 +144,7 @@ inline std::vector<TimedTransform> timed_transforms(std::size_t n) {
       convolution(n, 256),
       convolution(n, 4096),
       correlation(n, 256),
+      fx_correlation(n, 16, 256),
       stream("Downconverter", "by 10", n, 0.1,
              [](Execution how) { return Downconverter(0.1, 1, 10, {}, how); }),
       stream("Resampler", "24 / 125", n, 0.192, [](Execution how) { return Resampler(24, 125, {}, how); }),

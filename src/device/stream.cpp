@@ -130,11 +130,11 @@ void SampleStream::restore(std::span<const float> history) {
   copy_bytes(std::as_bytes(history), std::as_writable_bytes(history_.span().first(history.size())));
 }
 
-void copy_scaled(const Device& device, SampleArray x, std::span<cf32> to) {
-  SampleStream(device, 0).run({x, 2, {}, x.size, to.data(), sizeof(cf32)},
-                              [](Context& context, const StreamPiece& piece) {
-                                context.driver->copy(piece.samples, piece.out, piece.outputs * sizeof(cf32));
-                              });
+void copy_scaled(const Device& device, SampleArray x, std::size_t parts, float* to) {
+  const std::size_t bytes = parts * sizeof(float);
+  SampleStream(device, 0).run({x, parts, {}, x.size, to, bytes}, [=](Context& context, const StreamPiece& piece) {
+    context.driver->copy(piece.samples, piece.out, piece.outputs * bytes);
+  });
 }
 
 }  // namespace argand::device

@@ -64,6 +64,9 @@ class SampleStream {
 };
 
 /// Writes samples from either side to an array on the device, scaled.
-void copy_scaled(const Device& device, SampleArray x, std::span<cf32> to);
+void copy_scaled(const Device& device, SampleArray x, std::size_t parts, float* to);
+inline void copy_scaled(const Device& device, SampleArray x, std::span<cf32> to) {
+  copy_scaled(device, x, 2, reinterpret_cast<float*>(to.data()));
+}
 
 }  // namespace argand::device

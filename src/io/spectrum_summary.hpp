@@ -2,6 +2,7 @@
 #pragma once
 
 #include "argand/io/spectrum.hpp"
+#include "core/export.hpp"
 
 namespace argand::io {
 
@@ -11,8 +12,10 @@ struct BinOrder {
   bool mirrored;  ///< The frequencies fall.
 };
 
+ARGAND_BEGIN_EXPORTS
 /// For segments of `size` samples, in that order.
 std::vector<double> bin_frequencies(const Description& description, std::size_t size);
+ARGAND_END_EXPORTS
 
 /// Fills those in for each input, from its `mean`.
 void summarize(MeasuredSpectrum& spectrum, const SpectrumRequest& request, BinOrder order);

@@ -27,6 +27,7 @@ argand_family(design)
 argand_family(downconverter USES design filters modulation)
 argand_family(resampling USES design fft real SIMD_OPTIONS ${ARGAND_KEEP_ORDER})
 argand_family(channelizer USES axes design fft real SIMD_OPTIONS ${ARGAND_KEEP_ORDER})
+argand_family(fx USES channelizer correlator modulation)
 argand_family(iir USES convert real)
 argand_gather_families()
 

@@ -348,14 +348,16 @@ HWY_INLINE Vec<std::int32_t> pair_products(Vec<std::int16_t> a, Vec<std::int16_t
 #if HWY_TARGET == HWY_AVX3
 inline constexpr bool kMayFusePairProducts = true;
 HWY_INLINE bool can_fuse_pair_products() { return __builtin_cpu_supports("avx512vnni"); }
-HWY_INLINE Vec<std::int32_t> fused_pair_products(Vec<std::int32_t> sum, Vec<std::int16_t> a, Vec<std::int16_t> b) {
+HWY_INLINE Vec<std::int32_t> fused_pair_products(Vec<std::int32_t> sum, Vec<std::int16_t> a,
+                                                 Vec<std::int16_t> b) {
   asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
   return sum;
 }
 #else
 inline constexpr bool kMayFusePairProducts = false;
 HWY_INLINE bool can_fuse_pair_products() { return false; }
-HWY_INLINE Vec<std::int32_t> fused_pair_products(Vec<std::int32_t> sum, Vec<std::int16_t> a, Vec<std::int16_t> b) {
+HWY_INLINE Vec<std::int32_t> fused_pair_products(Vec<std::int32_t> sum, Vec<std::int16_t> a,
+                                                 Vec<std::int16_t> b) {
   return sum + pair_products(a, b);
 }
 #endif

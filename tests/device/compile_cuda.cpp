@@ -13,6 +13,7 @@
 #include "kernels/fft/device_transform.hpp"
 #include "kernels/fields/device.hpp"
 #include "kernels/filters/device_engine.hpp"
+#include "kernels/fx/stages.hpp"
 #include "kernels/modulation/device.hpp"
 #include "kernels/resampling/polyphase.hpp"
 #include "kernels/spectrum/device.hpp"
@@ -67,6 +68,9 @@ std::vector<std::pair<std::string, Source>> all_sources(int architecture) {
   sources.emplace_back("Oscillator", rotate_source(kGroup));
   sources.emplace_back("FmDemodulator", phase_step_source(kGroup));
   sources.emplace_back("Channelizer", channelizer::fold_source(kGroup));
+  for (const std::size_t parts : {1, 2})
+    sources.emplace_back("FxCorrelator's window " + std::to_string(parts), fx::weigh_source(parts, kGroup));
+  sources.emplace_back("FxCorrelator's delays", fx::steer_source(kGroup));
   sources.emplace_back("find", pack_source(kGroup));
   return sources;
 }

@@ -93,6 +93,10 @@ EXAMPLES = {
     "packed correlator": Example(
         argand.Correlator, {"format": "cs4"}, add(lambda x: x.view("u1").reshape(2, -1, 4))
     ),
+    "fx correlator": Example(
+        argand.FxCorrelator, {"channels": 4, "taps": TAPS, "delays": [0, -2.3], "delay_rates": [1e-3, 0]},
+        add(lambda x: x.reshape(-1, 2)),
+    ),
     "named crc": Example(argand.Crc, {"name": "CRC-32"}, update),
     "crc": Example(argand.Crc, CRC_12, update),
     "field": Example(argand.BinaryField, {"polynomial": 0x11B}, lambda field, x: field.inverse(x.view("u1"))),

@@ -55,6 +55,14 @@ def test_front_end_of_version_1():
     assert load(VERSION_1["moving average"]).process([2.0]).tolist() == [3]
 
 
+def test_an_fx_correlator_of_version_1():
+    """It has had the real samples 1, 2, 3 and 4, 5, 6, with the 6 flagged."""
+    correlator = load(VERSION_1["fx correlator"])
+    correlator.add(np.float32([[7, 8]]))
+    assert correlator.result().tolist() == [[[109, 27], [27, 81]], [[17, 1], [1, 1]]]
+    assert correlator.counts().tolist() == [[2, 1], [1, 1]]
+
+
 def test_accumulators_of_version_1():
     power, ratio, signal = (load(VERSION_1[name]) for name in ("power", "mean to peak", "signal"))
     power.add(np.int8([[3, 1]]))

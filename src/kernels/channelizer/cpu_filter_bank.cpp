@@ -33,17 +33,9 @@ std::vector<float> window_of(Shape shape, std::span<const float> taps) {
 struct CpuFilterBank::Tables {
   Tables(Shape shape, std::span<const float> taps)
       : kernels(cpu::active_table<ChannelizerTable>()),
-        weights(1, shape.rows * (2 * shape.channels + kernels.strip)),
+        weights(kernels.in_strips(window_of(shape, taps), shape.channels, 2)),
         transform(shape.channels),
         signs(shape.hop == shape.channels ? 0 : 2 * shape.channels) {
-    const std::vector<float> window = window_of(shape, taps);
-    for (std::size_t row = 0; row < shape.rows; ++row) {
-      for (std::size_t j = 0; j < 2 * shape.channels; ++j) {
-        const std::size_t strip = j / kernels.strip;
-        weights[0][(strip * shape.rows + row) * kernels.strip + j % kernels.strip] =
-            window[row * shape.channels + j / 2];
-      }
-    }
     for (std::size_t j = 0; j < signs.size(); ++j) signs[j] = j / 2 % 2 == 0 ? 1 : -1;
   }
 

@@ -96,7 +96,8 @@ void check_two_sets(std::size_t rows, std::size_t columns, std::mt19937_64& rand
 
   const auto value = [&](std::size_t set, std::size_t c, std::size_t t, std::size_t i) {
     const SampleLayout& layout = layouts[set];
-    return reference::parts<Real>(sets[set][c * layout.channel_stride + t * layout.time_stride + i * layout.input_stride]) -
+    return reference::parts<Real>(
+               sets[set][c * layout.channel_stride + t * layout.time_stride + i * layout.input_stride]) -
            Number(kOffsetOf<Sample>, kOffsetOf<Sample>);
   };
   for (std::size_t k = 0; k < out.size(); ++k) {
@@ -107,7 +108,8 @@ void check_two_sets(std::size_t rows, std::size_t columns, std::mt19937_64& rand
       exact.add(x, std::abs(cf64(x)), std::conj(y), std::abs(cf64(y)));
     }
     if (!exact.matches(reference::parts<Real>(out[k]), std::is_same_v<Sample, cf32> ? kTolerance : 0))
-      throw Violation("a sum is wrong for sets of " + std::to_string(rows) + " and " + std::to_string(columns) + " inputs");
+      throw Violation("a sum is wrong for sets of " + std::to_string(rows) + " and " + std::to_string(columns) +
+                      " inputs");
   }
 }
 
@@ -132,9 +134,11 @@ void check_correlator_of(const Device* device) {
     for (std::size_t inputs = 1; inputs <= 9; ++inputs) {
       const auto content = static_cast<Content>((inputs + kind) % 3);
       check_correlation<Sample>(layout_number(kind, 1, 513 + 7 * inputs, inputs), content, random, device);
-      check_correlation<Sample>(layout_number(kind, 39 + inputs, 2 + inputs % 3, inputs), content, random, device);
+      check_correlation<Sample>(layout_number(kind, 39 + inputs, 2 + inputs % 3, inputs), content, random,
+                                device);
     }
-    check_correlation<Sample>(layout_number(kind, 15, kind == 2 ? 131 : 531, 3), Content::constant, random, device);
+    check_correlation<Sample>(layout_number(kind, 15, kind == 2 ? 131 : 531, 3), Content::constant, random,
+                              device);
     check_correlation<Sample>(layout_number(kind, 15, 67, 5), Content::mixed_scales, random, device);
   }
   check_correlation<Sample>(layout_number(3, 17, 19, 27), Content::noise, random, device);

@@ -35,14 +35,15 @@ class Correlation {
     if (slices_ > 1) return run_in_slices(x, y, writer, target.adds);
     Sum* const in_place = writer.in_place();
     const std::size_t kernel_bytes = kernel_workspace_bytes();
-    const Workspaces workspaces(threads_, kernel_bytes + (in_place != nullptr ? 0 : group_ * sums_ * sizeof(Sum)));
+    const Workspaces workspaces(threads_,
+                                kernel_bytes + (in_place != nullptr ? 0 : group_ * sums_ * sizeof(Sum)));
     share([&](std::size_t thread, const Share& part) {
       std::byte* const room = workspaces.of(thread);
       auto* const apart = reinterpret_cast<Sum*>(room + kernel_bytes);
       add(x, y, part, room,
-          in_place != nullptr
-              ? Totals{in_place + part.channel * writer.size(), writer.size(), writer.row_stride(), !target.adds}
-              : packed(apart));
+          in_place != nullptr ? Totals{in_place + part.channel * writer.size(), writer.size(),
+                                       writer.row_stride(), !target.adds}
+                              : packed(apart));
       for (std::size_t c = 0; c < part.channels; ++c) {
         if (in_place != nullptr) {
           writer.finish(part.channel + c, part.first_row, part.rows);
@@ -93,7 +94,8 @@ class Correlation {
       if (is_long && x_.time_stride == 1 && x_.inputs <= kFewInputsOf<Sample>) return Method::time_lanes;
       const bool fills_lanes = 4 * x_.channels >= 3 * table_.lanes * ((x_.channels - 1) / table_.lanes + 1);
       // Adjacent channels suit the lanes best, and the other kernels need long sums to repay their packing.
-      const std::size_t most_inputs = x_.times <= kLaneRun || is_channel_last ? kFewInputs : kFewInputsOf<Sample>;
+      const std::size_t most_inputs =
+          x_.times <= kLaneRun || is_channel_last ? kFewInputs : kFewInputsOf<Sample>;
       if (fills_lanes && x_.inputs <= most_inputs) return Method::channel_lanes;
       if (is_long && std::is_same_v<Sample, cf32> && x_.inputs == 2) return Method::time_lanes;
     }
@@ -125,7 +127,8 @@ class Correlation {
   }
 
   [[nodiscard]] std::size_t kernel_workspace_bytes() const {
-    if (method_ == Method::channel_lanes || method_ == Method::time_lanes) return lane_workspace_bytes(x_.inputs);
+    if (method_ == Method::channel_lanes || method_ == Method::time_lanes)
+      return lane_workspace_bytes(x_.inputs);
     const std::size_t transposed = method_ == Method::transposed_channels ? group_ * transposed_stride() : 0;
     return workspace_bytes(y_.inputs) + (transposed * sizeof(Sample) + 63) / 64 * 64;
   }
@@ -170,15 +173,25 @@ class Correlation {
     for (std::size_t c = 0; c < x_.channels; ++c) writer.write(c, 0, x_.inputs, &total[c * sums_]);
   }
 
-  void add(const Grid<Sample>& x, const Grid<Sample>& y, const Share& part, std::byte* room, Totals totals) const {
+  void add(const Grid<Sample>& x, const Grid<Sample>& y, const Share& part, std::byte* room,
+           Totals totals) const {
     const auto start_of = [&](std::size_t slice) {
       return slice == slices_ ? x_.times : x_.times / slices_ / kRowGroup * kRowGroup * slice;
     };
     const std::size_t step = method_ == Method::transposed_channels ? kTransposedTimes : kMostTimes;
     const std::size_t end = start_of(part.slice + 1);
     std::size_t first = start_of(part.slice);
-    OuterSums<Sample> job{x,           y, 0, part.first_row, part.rows, y_.inputs, is_triangle_, totals.first,
-                          totals.row_stride, room, totals.overwrites};
+    OuterSums<Sample> job{x,
+                          y,
+                          0,
+                          part.first_row,
+                          part.rows,
+                          y_.inputs,
+                          is_triangle_,
+                          totals.first,
+                          totals.row_stride,
+                          room,
+                          totals.overwrites};
     if (first == end) {
       for (std::size_t c = 0; c < part.channels; ++c) {
         job.out = totals.first + c * totals.channel_stride;
@@ -205,7 +218,8 @@ class Correlation {
     }
     const bool in_lanes = method_ == Method::channel_lanes || method_ == Method::time_lanes;
     if (in_lanes)
-      std::get<AddLaneSums<Sample>>(table_.lane_sums)({job, method_ == Method::time_lanes, channels, x_stride, out_stride});
+      std::get<AddLaneSums<Sample>>(table_.lane_sums)(
+          {job, method_ == Method::time_lanes, channels, x_stride, out_stride});
     for (std::size_t c = 0; c < channels; ++c) {
       OuterSums<Sample> one = job;
       one.left = job.left.moved(c * x_stride);

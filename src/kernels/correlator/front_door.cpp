@@ -131,7 +131,8 @@ void check_call(const Samples& x, const SampleLayout& layout, std::size_t size, 
   check_layout("correlate", x, layout);
   for_each_array(
       [&](ArrayId id, auto array) {
-        if (overlap(out, array)) throw_overlap(names, {out_argument}, x_argument == 0 ? id : ArrayId{x_argument});
+        if (overlap(out, array))
+          throw_overlap(names, {out_argument}, x_argument == 0 ? id : ArrayId{x_argument});
       },
       x);
 }
@@ -307,7 +308,8 @@ auto Correlator<Sample>::result(MatrixForm form) const -> std::vector<Sum> {
   const std::size_t size = matrix_size(n, MatrixForm::lower_triangle);
   const cpu::SumsWriter<Sum> writer({full.data(), form}, n, n, /*is_triangle=*/true);
   const Sum* const sums = triangles().data();
-  for (std::size_t channel = 0; channel < channels(); ++channel) writer.write(channel, 0, n, sums + channel * size);
+  for (std::size_t channel = 0; channel < channels(); ++channel)
+    writer.write(channel, 0, n, sums + channel * size);
   return full;
 }
 
@@ -316,18 +318,22 @@ void correlate(const SplitSpan<const float>& x, const SampleLayout& layout, std:
   correlate_once<cf32>(x, layout, out, form, how);
 }
 
-#define ARGAND_CORRELATE_ROUNDED(Sample, Element) \
-  template void correlate_rounded(std::span<const Sample>, const SampleLayout&, std::span<Element>, MatrixForm, Execution); \
-  template void correlate_rounded(std::span<const Sample>, const SampleLayout&, std::span<const Sample>, const SampleLayout&, std::span<Element>, Execution);
-#define ARGAND_CORRELATE(Sample) \
-  template class Correlator<Sample>; \
-  void correlate(std::span<const Sample> x, const SampleLayout& layout, std::span<SumOf<Sample>> out, MatrixForm form, Execution how) { \
-    correlate_once<Sample>(x, layout, out, form, how); \
-  } \
-  void correlate(std::span<const Sample> x, const SampleLayout& x_layout, std::span<const Sample> y, const SampleLayout& y_layout, std::span<SumOf<Sample>> out, Execution how) { \
-    correlate_sets(x, x_layout, y, y_layout, out, how); \
-  } \
-  ARGAND_CORRELATE_ROUNDED(Sample, cf32) \
+#define ARGAND_CORRELATE_ROUNDED(Sample, Element)                                                        \
+  template void correlate_rounded(std::span<const Sample>, const SampleLayout&, std::span<Element>,      \
+                                  MatrixForm, Execution);                                                \
+  template void correlate_rounded(std::span<const Sample>, const SampleLayout&, std::span<const Sample>, \
+                                  const SampleLayout&, std::span<Element>, Execution);
+#define ARGAND_CORRELATE(Sample)                                                                      \
+  template class Correlator<Sample>;                                                                  \
+  void correlate(std::span<const Sample> x, const SampleLayout& layout, std::span<SumOf<Sample>> out, \
+                 MatrixForm form, Execution how) {                                                    \
+    correlate_once<Sample>(x, layout, out, form, how);                                                \
+  }                                                                                                   \
+  void correlate(std::span<const Sample> x, const SampleLayout& x_layout, std::span<const Sample> y,  \
+                 const SampleLayout& y_layout, std::span<SumOf<Sample>> out, Execution how) {         \
+    correlate_sets(x, x_layout, y, y_layout, out, how);                                               \
+  }                                                                                                   \
+  ARGAND_CORRELATE_ROUNDED(Sample, cf32)                                                              \
   ARGAND_CORRELATE_ROUNDED(Sample, cf64)
 ARGAND_CORRELATE(cf32)
 ARGAND_CORRELATE(cs16)

@@ -15,7 +15,8 @@ void add_outer_sums(const OuterSums<Sample>& job) {
     if (job.triangle && job.columns <= kMostLaggedInputs && job.times >= 64) return add_by_lags(job);
   }
   const std::size_t narrowest = job.triangle ? job.columns : std::min(job.rows, job.columns);
-  if (narrowest <= kFewInputsOf<Sample> && (job.triangle || std::is_same_v<Sample, cf32>)) return add_directly(job);
+  if (narrowest <= kFewInputsOf<Sample> && (job.triangle || std::is_same_v<Sample, cf32>))
+    return add_directly(job);
   PackedProducts<Sample>::add(job);
 }
 
@@ -24,8 +25,9 @@ void add_outer_sums(const OuterSums<Sample>& job) {
 void install(CorrelatorTable& table, Isa /*target*/) {
   table.outer_sums = {add_outer_sums<cf32>, add_outer_sums<cs16>, add_outer_sums<cs8>,
                       add_outer_sums<cu8>,  add_outer_sums<cs4>,  add_outer_sums<cu4>};
-  table.lane_sums = {LaneCorrelation<cf32>::add, nullptr, LaneCorrelation<cs8>::add, LaneCorrelation<cu8>::add,
-                     LaneCorrelation<cs4>::add, LaneCorrelation<cu4>::add};
+  table.lane_sums = {LaneCorrelation<cf32>::add, nullptr,
+                     LaneCorrelation<cs8>::add,  LaneCorrelation<cu8>::add,
+                     LaneCorrelation<cs4>::add,  LaneCorrelation<cu4>::add};
   table.lanes = kLanes<float>;
 }
 

@@ -58,7 +58,8 @@ class LaneGather {
     if (x.data != nullptr && x.time_stride == 1) {
       for (std::size_t i = 0; i < inputs_; ++i) {
         LaneValues* const run = runs_[i];
-        for (std::size_t t = 0; t < steps; ++t) run[t].set(planar_at(x.data + i * x.input_stride + t * kVector, whole));
+        for (std::size_t t = 0; t < steps; ++t)
+          run[t].set(planar_at(x.data + i * x.input_stride + t * kVector, whole));
       }
     } else {
       Grid<Sample> in_steps = x;
@@ -154,7 +155,8 @@ class LaneGather {
     auto* const values = reinterpret_cast<LaneValues*>(runs_);
     for (std::size_t row = 0; row < rows; ++row) {
       const Sample* const from = x + row * row_stride;
-      for (std::size_t k = 0; k < to_prefetch; k += 64 / sizeof(Sample)) prefetch(from + k, kRowsAhead * row_stride);
+      for (std::size_t k = 0; k < to_prefetch; k += 64 / sizeof(Sample))
+        prefetch(from + k, kRowsAhead * row_stride);
       for (std::size_t c = 0; c < count; c += kVector) {
         for (std::size_t next = 0; next < length; next += 2) {
           const std::size_t k = std::min(next, length - 2);

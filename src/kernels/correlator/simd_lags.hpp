@@ -1,8 +1,8 @@
 // Correlations of a few inputs of 8 bits or fewer, with no shuffle of the inputs and no lane wasted.
 //
-// With the samples as one flat array z of [time][input], z[k] * conj(z[k - lag]) belongs to R[i][i - lag], where
-// i is k modulo the inputs. So a vector times itself at each lag gives every product. Lanes that reach back
-// into another time are dropped at the end.
+// With the samples as one flat array z of [time][input], z[k] * conj(z[k - lag]) belongs to R[i][i - lag],
+// where i is k modulo the inputs. So a vector times itself at each lag gives every product. Lanes that reach
+// back into another time are dropped at the end.
 #pragma once
 
 #include <algorithm>
@@ -70,7 +70,8 @@ class LaggedSums {
       }
     }
 #pragma GCC unroll 16
-    for (std::size_t k = 0; k < 2 * kInputs; ++k) add_or_store(in_register(sums[k / 2][k % 2]), sums_[phase][k / 2][k % 2], false);
+    for (std::size_t k = 0; k < 2 * kInputs; ++k)
+      add_or_store(in_register(sums[k / 2][k % 2]), sums_[phase][k / 2][k % 2], false);
   }
 
   std::size_t inputs_;

@@ -139,12 +139,14 @@ class LaneCorrelation {
         if constexpr (std::is_same_v<Sample, cf32>) {
           store_pairs(interleaved(sums.re, sums.im), pairs, whole);
           if (HWY_UNLIKELY(!are_trusted(sums, kLeastTrustedSum))) {
-            for (std::size_t c = 0; c < channels; ++c) add_checked(first_channel + c, i, j, pairs + 2 * c, first, times);
+            for (std::size_t c = 0; c < channels; ++c)
+              add_checked(first_channel + c, i, j, pairs + 2 * c, first, times);
             continue;
           }
         } else {
           const Tag<std::int32_t> integers;
-          store_pairs(interleaved(hn::ConvertTo(integers, sums.re), hn::ConvertTo(integers, sums.im)), pairs, whole);
+          store_pairs(interleaved(hn::ConvertTo(integers, sums.re), hn::ConvertTo(integers, sums.im)), pairs,
+                      whole);
         }
         for (std::size_t c = 0; c < channels; ++c) {
           add_or_store(hn::PromoteTo(d, hn::LoadU(hn::Rebind<Part32, decltype(d)>{}, pairs + 2 * c)),

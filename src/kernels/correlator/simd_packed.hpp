@@ -75,8 +75,8 @@ class PackedProducts {
 
   static HWY_NOINLINE void pack(const Grid<Sample>& grid, std::size_t times, std::size_t inputs,
                                 Panel* panels) {
-    // Dense rows are read as they lie, a few at once across all the panels. The last panel's spare lanes read on
-    // into the next row, and their sums are dropped.
+    // Dense rows are read as they lie, a few at once across all the panels. The last panel's spare lanes read
+    // on into the next row, and their sums are dropped.
     const std::size_t count = (inputs - 1) / kWidth + 1;
     const bool is_dense = grid.has_contiguous_rows() && count * kWidth - inputs <= grid.time_stride;
     const std::size_t dense_words = is_dense ? (inputs % kWidth == 0 ? times : times - 1) / Math::kTimes : 0;
@@ -89,7 +89,8 @@ class PackedProducts {
       }
     }
     for (std::size_t p = 0; p < count; ++p)
-      pack_by_copying(grid.from(0, p * kWidth), times, std::min(kWidth, inputs - p * kWidth), dense_words, panels[p]);
+      pack_by_copying(grid.from(0, p * kWidth), times, std::min(kWidth, inputs - p * kWidth), dense_words,
+                      panels[p]);
   }
 
   /// Any other layout, and the edges, go through dense rows that are padded with zero.
@@ -113,7 +114,8 @@ class PackedProducts {
     for (std::size_t word = first; word < end; ++word) {
       const Sample* row = rows + (word - first) * Math::kTimes * time_stride;
       for (std::size_t t = 0; ahead != 0 && t < Math::kTimes; ++t) {
-        for (std::size_t k = 0; k < kWidth; k += 64 / sizeof(Sample)) prefetch(row, ahead + t * time_stride + k);
+        for (std::size_t k = 0; k < kWidth; k += 64 / sizeof(Sample))
+          prefetch(row, ahead + t * time_stride + k);
       }
       put_word(Math::parts(row, time_stride), Math::parts(row + kVector, time_stride), conjugate, word, panel);
     }
@@ -172,7 +174,9 @@ class PackedProducts {
                             job.columns_of(std::min(i + r + kSums, job.rows) - 1) <= j + kVector;
         // Two tall steps leave a multiple of four rows.
         const bool tall = !narrow && (r % 4 != 0 || (r + 12 <= rows && !mirrored));
-        const auto micro_kernel = narrow ? micro_kernel_for<kSums, 1>() : tall ? micro_kernel_for<kTallRows, 2>() : micro_kernel_for<4, 2>();
+        const auto micro_kernel = narrow ? micro_kernel_for<kSums, 1>()
+                                  : tall ? micro_kernel_for<kTallRows, 2>()
+                                         : micro_kernel_for<4, 2>();
         const PlanePair pair = Math::kProducts[plane];
         micro_kernel(&left.planes[pair.left][0][r], right, pair.right, words, &tile[plane][r]);
         r += narrow ? kSums : tall ? kTallRows : 4;
@@ -209,8 +213,8 @@ class PackedProducts {
                               hn::Load(d, right + w * kWidth + kVector)};
         const V second = kVectors == 2 ? in_register(columns[1]) : columns[0];
         for_each_sum([&](std::size_t r, std::size_t v) ARGAND_LAMBDA {
-          sums[r][v] = in_register(
-              Multiplier::add_product(sums[r][v], hn::Set(d, left[w * kWidth + r]), v == 0 ? columns[0] : second));
+          sums[r][v] = in_register(Multiplier::add_product(sums[r][v], hn::Set(d, left[w * kWidth + r]),
+                                                           v == 0 ? columns[0] : second));
         });
       };
       std::size_t rest = std::min(Math::kRun, words - first);
@@ -243,7 +247,8 @@ class PackedProducts {
       const Interleaved<Vec<Wide>> pairs = interleaved(sums.re, sums.im);
       SumOf<Sample>* const totals = job.row(i) + j + lane;
       bool is_plain = j + lane + kStep <= columns;
-      if constexpr (std::is_same_v<Word, float>) is_plain = is_plain && are_trusted(sums, results.least_trusted());
+      if constexpr (std::is_same_v<Word, float>)
+        is_plain = is_plain && are_trusted(sums, results.least_trusted());
       if (HWY_UNLIKELY(!is_plain)) {
         HWY_ALIGN Wide parts[2 * kStep];
         store_pairs(pairs, parts, whole);

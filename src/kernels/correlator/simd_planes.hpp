@@ -1,7 +1,8 @@
 // How each type of sample is packed into real planes, and how their products make a complex one.
 //
-// Left is a + ib and right is c - id. In this form a correlation's two operands have the same planes. A lane is a
-// word that holds one input at one, two or four consecutive times, as many as one instruction multiplies and adds.
+// Left is a + ib and right is c - id. In this form a correlation's two operands have the same planes. A lane is
+// a word that holds one input at one, two or four consecutive times, as many as one instruction multiplies and
+// adds.
 #pragma once
 
 #include <array>
@@ -74,8 +75,8 @@ struct Arithmetic<cf32> : ThreeProducts {
   static HWY_INLINE V widened(V sum) { return sum; }
 };
 
-/// The imaginary part is (a + b)c - a(c + d), and the real part is (a + b)c + b(d - c). Each of the three has one
-/// factor of 17 bits, which is cut into two digits so that 32 bits hold a block's sum.
+/// The imaginary part is (a + b)c - a(c + d), and the real part is (a + b)c + b(d - c). Each of the three has
+/// one factor of 17 bits, which is cut into two digits so that 32 bits hold a block's sum.
 template <>
 struct Arithmetic<cs16> : PairsOfTimes {
   using Parts = Vec<std::int16_t>;

@@ -6,8 +6,9 @@
 
 namespace argand {
 
-void copy_strided(std::size_t element_bytes, const void* from, std::size_t row_stride, std::size_t column_stride,
-                  std::size_t rows, std::size_t columns, void* to, std::size_t to_stride) {
+void copy_strided(std::size_t element_bytes, const void* from, std::size_t row_stride,
+                  std::size_t column_stride, std::size_t rows, std::size_t columns, void* to,
+                  std::size_t to_stride) {
   const auto grid = [=](const void* data, std::size_t down, std::size_t across) {
     return axes::Grid{static_cast<std::byte*>(const_cast<void*>(data)),
                       static_cast<std::ptrdiff_t>(down * element_bytes),

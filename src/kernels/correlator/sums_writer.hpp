@@ -77,7 +77,8 @@ class SumsWriter {
     for (std::size_t first = first_row; is_triangle_ && row_stride() != 0 && first < rows; first += kBlock) {
       const std::size_t end = std::min(first + kBlock, rows);
       for (std::size_t j = 0; j + 1 < end; ++j) {
-        for (std::size_t i = std::max(first, j + 1); i < end; ++i) matrix[j * n + i] = conjugate(matrix[i * n + j]);
+        for (std::size_t i = std::max(first, j + 1); i < end; ++i)
+          matrix[j * n + i] = conjugate(matrix[i * n + j]);
       }
     }
   }

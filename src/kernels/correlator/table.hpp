@@ -65,8 +65,8 @@ struct OuterSums {
   /// Whether this is a correlation: both grids hold the same samples, and only j <= i is wanted.
   bool triangle;
   SumOf<Sample>* out;
-  std::size_t out_stride;  ///< 0 for a packed triangle.
-  std::byte* workspace;    ///< `workspace_bytes(columns)` of them, aligned to 64.
+  std::size_t out_stride;   ///< 0 for a packed triangle.
+  std::byte* workspace;     ///< `workspace_bytes(columns)` of them, aligned to 64.
   bool overwrites = false;  ///< `out` holds nothing yet.
 
   [[nodiscard]] SumOf<Sample>* row(std::size_t i) const {
@@ -101,8 +101,9 @@ constexpr std::size_t lane_workspace_bytes(std::size_t inputs) {
 }
 
 /// Sets element `r * to_stride + c` of `to` to element `r * row_stride + c * column_stride` of `from`.
-void copy_strided(std::size_t element_bytes, const void* from, std::size_t row_stride, std::size_t column_stride,
-                  std::size_t rows, std::size_t columns, void* to, std::size_t to_stride);
+void copy_strided(std::size_t element_bytes, const void* from, std::size_t row_stride,
+                  std::size_t column_stride, std::size_t rows, std::size_t columns, void* to,
+                  std::size_t to_stride);
 
 /// The most times in one OuterSums. Longer sums are cut at multiples of it, whatever the threads.
 inline constexpr std::size_t kMostTimes = 3072;
