@@ -46,7 +46,9 @@ def compare(inputs: int, size: int, segments: int) -> None:
     ways = (by_matmul, by_cherk, by_einsum) if inputs <= 2 else (by_matmul, by_cherk)
     if any(np.abs(np.triu(way(x, window) - sums)).max() > 1e-4 * np.abs(sums).max() for way in ways):
         sys.exit("The FX correlators disagree")
-    peers = {(f"SciPy {scipy.__version__}", f"fft and {way.__name__[3:]}"): partial(way, x, window) for way in ways}
+    peers = {
+        (f"SciPy {scipy.__version__}", f"fft and {way.__name__[3:]}"): partial(way, x, window) for way in ways
+    }
     print_rows(FAMILY, case, len(x), *rounds_of(lambda: argand.fx_correlate(x, size), peers, 5))
 
 

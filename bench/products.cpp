@@ -62,7 +62,8 @@ void compare_correlator(Report& report, std::string_view type, std::size_t times
 }
 
 void compare_one_channel(Report& report, std::size_t times) {
-  for (const std::size_t inputs : {2, 4, 7, 16, 61, 64, 127, 256}) compare_correlator<cf32>(report, "cf32", times, inputs);
+  for (const std::size_t inputs : {2, 4, 7, 16, 61, 64, 127, 256})
+    compare_correlator<cf32>(report, "cf32", times, inputs);
   for (const std::size_t inputs : {64, 256}) compare_correlator<cs16>(report, "cs16", times, inputs);
   for (const std::size_t inputs : {4, 61, 128, 256}) compare_correlator<cs8>(report, "cs8", times, inputs);
   compare_correlator<cs4>(report, "cs4", times, 256);
@@ -77,7 +78,8 @@ void compare_many_channels(Report& report, std::size_t times) {
 
 /// Time last, and then channel last, each beside the same samples with the input last.
 template <class Sample>
-void compare_layouts(Report& report, std::string_view type, std::size_t times, std::size_t inputs, std::size_t channels) {
+void compare_layouts(Report& report, std::string_view type, std::size_t times, std::size_t inputs,
+                     std::size_t channels) {
   const auto input_last = SampleLayout::time_channel_input(times, channels, inputs);
   const std::pair<const char*, SampleLayout> others[] = {
       {"time", {channels, times, inputs, inputs * times, 1, times}},
@@ -87,8 +89,11 @@ void compare_layouts(Report& report, std::string_view type, std::size_t times, s
     if (!report.wants(name)) continue;
     Arena arena;
     const auto x = arena.random<Sample>(times * channels * inputs);
-    const auto out = arena.random<typename Correlator<Sample>::Sum>(channels * matrix_size(inputs, MatrixForm::lower_triangle));
-    const auto in = [=](SampleLayout each) { return OURS(correlate(x, each, out, MatrixForm::lower_triangle)); };
+    const auto out = arena.random<typename Correlator<Sample>::Sum>(
+        channels * matrix_size(inputs, MatrixForm::lower_triangle));
+    const auto in = [=](SampleLayout each) {
+      return OURS(correlate(x, each, out, MatrixForm::lower_triangle));
+    };
     report.row(name, times, in(layout), {}, in(input_last));
   }
 }
@@ -100,7 +105,8 @@ void compare_bytes_with_floats(Report& report, std::size_t times, std::size_t in
   const auto floats = arena.random<cf32>(times * inputs);
   const auto exact = arena.random<cs64>(inputs * inputs);
   const auto sums = arena.random<cf64>(inputs * inputs);
-  report.row(correlator_case("cs8", layout), times, OURS(correlate(bytes, layout, exact)), {}, OURS(correlate(floats, layout, sums)));
+  report.row(correlator_case("cs8", layout), times, OURS(correlate(bytes, layout, exact)), {},
+             OURS(correlate(floats, layout, sums)));
 }
 
 void compare_threads(Report& report, std::size_t times, std::size_t inputs, std::size_t channels) {
@@ -130,7 +136,8 @@ void compare_fx_with_its_stages(Report& report, std::size_t inputs, std::size_t 
     fft.forward(x, spectra);
     sums.add(spectra, {size, segments, inputs, 1, inputs * size, size});
   });
-  report.row(name, segments * size, timed([=, fx = FxCorrelator(inputs, size)]() mutable { fx.add(x); }), {}, stages);
+  report.row(name, segments * size, timed([=, fx = FxCorrelator(inputs, size)]() mutable { fx.add(x); }), {},
+             stages);
 }
 
 /// A row's size is the number of matrices.

@@ -54,9 +54,9 @@ void check_memory(const io::Receivers& receivers, const CorrelateOptions& option
   const double sums =
       copies * static_cast<double>(matrix_size(inputs, MatrixForm::lower_triangle)) * sizeof(cf64);
   const double json = options.json ? 96 + 48 * static_cast<double>(inputs) : 0;
-  const double bytes =
-      (sums + json) * static_cast<double>(channels) + static_cast<double>(receivers.buffer_bytes()) +
-      (options.fft ? VoltageCorrelator::working_bytes(options, receivers) : 0);
+  const double bytes = (sums + json) * static_cast<double>(channels) +
+                       static_cast<double>(receivers.buffer_bytes()) +
+                       (options.fft ? VoltageCorrelator::working_bytes(options, receivers) : 0);
   if (bytes <= 0.9 * memory_limit()) return;
   fail("{} inputs in {} channel{} need {} of memory, and there is {}", grouped(inputs), grouped(channels),
        channels == 1 ? "" : "s", with_prefix(bytes, "B"), with_prefix(memory_limit(), "B"));
@@ -72,7 +72,9 @@ class SampleCorrelator {
   SampleCorrelator(const CorrelateOptions& options, const io::Receivers& receivers)
       : options_(options), correlator_(receivers.inputs(), receivers.channels()) {}
 
-  [[nodiscard]] std::uint64_t until_full() const { return options_.integrate.value_or(UINT64_MAX) - correlator_.times(); }
+  [[nodiscard]] std::uint64_t until_full() const {
+    return options_.integrate.value_or(UINT64_MAX) - correlator_.times();
+  }
   [[nodiscard]] bool is_empty() const { return correlator_.times() == 0; }
   void add(const io::ReceiverBlock& block) {
     correlator_.add(std::get<std::span<const Sample>>(block.samples), block.layout, options_.how);
@@ -81,7 +83,8 @@ class SampleCorrelator {
     sums.channels = correlator_.channels();
     sums.samples = correlator_.times();
     sums.triangles.resize(correlator_.triangles().size());
-    std::ranges::transform(correlator_.triangles(), sums.triangles.begin(), [](auto sum) { return as_complex(sum); });
+    std::ranges::transform(correlator_.triangles(), sums.triangles.begin(),
+                           [](auto sum) { return as_complex(sum); });
     correlator_.reset();
   }
 
@@ -99,7 +102,8 @@ class Outputs {
         sums_{.inputs = receivers.inputs(), .first_sample = receivers.first_time()},
         invalid_(receivers.inputs()) {
     std::vector<std::size_t> shape{receivers.inputs(), receivers.inputs()};
-    if (options.channel_axis || options.fft || receivers.channels() > 1) shape.insert(shape.begin(), channels_of(receivers, options));
+    if (options.channel_axis || options.fft || receivers.channels() > 1)
+      shape.insert(shape.begin(), channels_of(receivers, options));
     if (options.output && options.fft) axes_.emplace(*options.output, receivers, options.integrate.has_value());
     if (options.output) matrices_.emplace(*options.output, shape, options.integrate.has_value());
     if (options.plot) plot_file_.emplace(*options.plot);
@@ -129,9 +133,11 @@ class Outputs {
   }
 
   void finish(std::vector<std::string> warnings) {
-    if (options_.fft && sums_.samples == 0) fail("the samples end before their first segment does; give --fft or --taps less");
+    if (options_.fft && sums_.samples == 0)
+      fail("the samples end before their first segment does; give --fft or --taps less");
     if (const auto gaps = gap_warning(invalid_))
-      warnings.push_back(*gaps + (options_.fft ? ", with the segments that they touch" : "; that lowers their coherences"));
+      warnings.push_back(
+          *gaps + (options_.fft ? ", with the segments that they touch" : "; that lowers their coherences"));
     if (non_finite_)
       warnings.emplace_back("some samples are NaN or infinite, and so are the sums of their inputs");
     if (options_.integrate && sums_.samples < *options_.integrate)
@@ -168,7 +174,8 @@ void correlate_all(const CorrelateOptions& options, io::Receivers& receivers, Ou
   std::uint64_t done = 0;
   for (io::ReceiverBlock block = receivers.next(); block.layout.times > 0; block = receivers.next()) {
     for (std::size_t first = 0; first < block.layout.times;) {
-      const io::ReceiverBlock part = block.slice(first, std::clamp<std::uint64_t>(correlator.until_full(), 1, block.layout.times - first));
+      const io::ReceiverBlock part =
+          block.slice(first, std::clamp<std::uint64_t>(correlator.until_full(), 1, block.layout.times - first));
       correlator.add(part);
       for (const io::Gap& gap : part.gaps) invalid[gap.input] += gap.times;
       first += part.layout.times;
@@ -198,8 +205,11 @@ int correlate(CorrelateOptions options) {
   if (options.fft) {
     correlate_all<VoltageCorrelator>(options, receivers, outputs);
   } else {
-    std::visit([&]<class Sample>(std::span<const Sample> /*type*/) { correlate_all<SampleCorrelator<Sample>>(options, receivers, outputs); },
-               receivers.sample_type());
+    std::visit(
+        [&]<class Sample>(std::span<const Sample> /*type*/) {
+          correlate_all<SampleCorrelator<Sample>>(options, receivers, outputs);
+        },
+        receivers.sample_type());
   }
 
   std::vector<std::string> warnings = with_advice(receivers.warnings());

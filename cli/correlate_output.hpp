@@ -43,14 +43,15 @@ struct Visibilities {
   }
   /// Its magnitude is the coherence, from 0 to 1. NaN if an input is silent.
   [[nodiscard]] cf64 normalized(std::size_t channel, std::size_t i, std::size_t j) const {
-    return mean(channel, i, j) / (std::sqrt(mean(channel, i, i).real()) * std::sqrt(mean(channel, j, j).real()));
+    return mean(channel, i, j) /
+           (std::sqrt(mean(channel, i, i).real()) * std::sqrt(mean(channel, j, j).real()));
   }
 };
 
 inline double degrees(cf64 x) { return std::arg(x) * 180 / std::numbers::pi; }
 
-/// The middle of an integration of voltages: in seconds since 1970 if the first recording has a start time and a
-/// rate, in seconds since its start with only a rate, and otherwise in samples.
+/// The middle of an integration of voltages: in seconds since 1970 if the first recording has a start time and
+/// a rate, in seconds since its start with only a rate, and otherwise in samples.
 double time_of(const Visibilities& sums, const io::Receivers& receivers);
 
 void print_correlation_heading(const io::Receivers& receivers, std::size_t channels, double full_scale);

@@ -17,8 +17,8 @@ bool has_few_pairs(const Visibilities& sums) {
   return sums.inputs > 1 && sums.pairs() <= kSeriesColours.size();
 }
 
-/// `point(k, i, j)` gives the position and the normalized sum of a pair's point `k`. It draws as many of the first
-/// pairs as there are colours.
+/// `point(k, i, j)` gives the position and the normalized sum of a pair's point `k`. It draws as many of the
+/// first pairs as there are colours.
 std::string draw_curves(
     std::size_t inputs, std::size_t points, const std::string& across,
     const std::function<std::pair<double, cf64>(std::size_t, std::size_t, std::size_t)>& point) {

@@ -65,8 +65,9 @@ void print_baselines(const Visibilities& sums, bool is_in_hertz) {
         fmt::print("{:>16}\n", "none");
         continue;
       }
-      fmt::print("{:>16.4f}{:>10.4f}  {}\n", total / static_cast<double>(defined), greatest.coherence,
-                 is_in_hertz ? with_prefix(frequency, "Hz", true) : fmt::format("{:.6g} of the rate", frequency));
+      fmt::print(
+          "{:>16.4f}{:>10.4f}  {}\n", total / static_cast<double>(defined), greatest.coherence,
+          is_in_hertz ? with_prefix(frequency, "Hz", true) : fmt::format("{:.6g} of the rate", frequency));
     }
   }
 }

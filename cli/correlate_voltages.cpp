@@ -19,7 +19,8 @@ bool has_real_voltages(const io::Receivers& receivers) {
 }
 
 FxOptions fx_options(const CorrelateOptions& options, const io::Receivers& receivers) {
-  for (const auto& [flag, list] : {std::pair("--delays", &options.fx.delays), {"--delay-rates", &options.fx.delay_rates}}) {
+  for (const auto& [flag, list] :
+       {std::pair("--delays", &options.fx.delays), {"--delay-rates", &options.fx.delay_rates}}) {
     if (!list->empty() && list->size() != receivers.inputs())
       fail("{} has {} numbers, but there are {} inputs", flag, list->size(), receivers.inputs());
   }
@@ -38,7 +39,8 @@ std::size_t VoltageCorrelator::channels_for(const CorrelateOptions& options, con
 double VoltageCorrelator::working_bytes(const CorrelateOptions& options, const io::Receivers& receivers) {
   const auto segment = static_cast<double>(receivers.inputs() * *options.fft * sizeof(cf32));
   const double block = std::min(512 * segment, std::max(64e6, 16 * segment));
-  return static_cast<double>(receivers.channels()) * (block + 3 * static_cast<double>(options.taps_per_channel) * segment);
+  return static_cast<double>(receivers.channels()) *
+         (block + 3 * static_cast<double>(options.taps_per_channel) * segment);
 }
 
 VoltageCorrelator::VoltageCorrelator(const CorrelateOptions& options, const io::Receivers& receivers)
@@ -75,7 +77,8 @@ SampleSpan VoltageCorrelator::floats_of(const io::ReceiverBlock& block, std::siz
     if (layout.input_stride != 1 || layout.time_stride != layout.inputs) {
       gathered.resize(count);
       for (std::size_t t = 0; t < layout.times; ++t) {
-        for (std::size_t i = 0; i < layout.inputs; ++i) gathered[t * layout.inputs + i] = x[t * layout.time_stride + i * layout.input_stride];
+        for (std::size_t i = 0; i < layout.inputs; ++i)
+          gathered[t * layout.inputs + i] = x[t * layout.time_stride + i * layout.input_stride];
       }
       x = gathered;
     }
@@ -115,7 +118,8 @@ void VoltageCorrelator::take(Visibilities& sums) {
   sums.frequencies = frequencies_;
   sums.triangles.resize(correlators_.size() * each);
   for (std::size_t channel = 0; channel < correlators_.size(); ++channel) {
-    correlators_[channel].result(std::span(sums.triangles).subspan(channel * each, each), MatrixForm::lower_triangle);
+    correlators_[channel].result(std::span(sums.triangles).subspan(channel * each, each),
+                                 MatrixForm::lower_triangle);
     correlators_[channel].clear();
   }
 }

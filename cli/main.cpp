@@ -133,7 +133,8 @@ CLI::App& add_spectrum(CLI::App& app, SpectrumCommandOptions& options) {
 std::optional<std::vector<double>> parse_numbers(const std::string& text) {
   std::vector<double> numbers;
   for (const std::string& word : CLI::detail::split(text, ',')) {
-    if (!CLI::detail::lexical_cast(CLI::detail::trim_copy(word), numbers.emplace_back()) || !std::isfinite(numbers.back()))
+    if (!CLI::detail::lexical_cast(CLI::detail::trim_copy(word), numbers.emplace_back()) ||
+        !std::isfinite(numbers.back()))
       return std::nullopt;
   }
   return numbers;
@@ -163,8 +164,9 @@ CLI::App& add_correlate(CLI::App& app, CorrelateOptions& options) {
   command.add_option("FILE", options.files, "One recording of several inputs, or one for each receiver")
       ->required();
   add_recording_options(command, options.receivers.recording, "1, which keeps the stored units");
-  add_number<std::size_t>(command, "--channels", options.receivers.channels, 1, io::max_inputs,
-                          "Only describes data that is already channelised, as [time][channel][input]; --fft makes channels");
+  add_number<std::size_t>(
+      command, "--channels", options.receivers.channels, 1, io::max_inputs,
+      "Only describes data that is already channelised, as [time][channel][input]; --fft makes channels");
   add_number<std::size_t>(command, "--block", options.receivers.block_times, 1, io::max_inputs,
                           "The samples come in blocks of [channel][N times][input]");
   add_number<std::uint64_t>(command, "--block-header", options.receivers.recording.block_header_bytes, 0,

@@ -20,7 +20,8 @@ def vdif(voltages: np.ndarray) -> bytes:
     payloads = (codes << [0, 2, 4, 6]).sum(axis=-1).astype("u1")
     complex_of_2_bits = 1 << 31 | 1 << 26
     return b"".join(
-        struct.pack("<4I16x", 0, 40 << 24 | number, (32 + len(payload)) // 8, complex_of_2_bits) + payload.tobytes()
+        struct.pack("<4I16x", 0, 40 << 24 | number, (32 + len(payload)) // 8, complex_of_2_bits)
+        + payload.tobytes()
         for number, payload in enumerate(payloads)
     )
 

@@ -16,13 +16,17 @@ METRES_APART = 0.1056  # From west to east.
 
 
 def read_uvdata(path: Path) -> UVData:
-    frequencies, times, counts = (np.load(path.with_suffix(f".{name}.npy")) for name in ("frequencies", "times", "counts"))
+    frequencies, times, counts = (
+        np.load(path.with_suffix(f".{name}.npy")) for name in ("frequencies", "times", "counts")
+    )
     antennas = counts.shape[-1]
     sums = np.load(path).reshape(len(times), len(frequencies), antennas, antennas)
     first, second = np.triu_indices(antennas)
     # pyuvdata has a row for each time and baseline, with means and the share of the samples that is in them.
     segments = counts.reshape(len(times), 1, antennas, antennas)
-    means = (sums / np.maximum(segments, 1))[..., first, second].transpose(0, 2, 1).reshape(-1, len(frequencies), 1)
+    means = (
+        (sums / np.maximum(segments, 1))[..., first, second].transpose(0, 2, 1).reshape(-1, len(frequencies), 1)
+    )
     kept = np.broadcast_to(segments[..., first, second].reshape(-1, 1, 1) / segments.max(), means.shape)
 
     east_north_up = np.outer(np.arange(antennas), [METRES_APART, 0, 0])
@@ -30,7 +34,10 @@ def read_uvdata(path: Path) -> UVData:
     width = abs(frequencies[1] - frequencies[0])
     return UVData.new(
         telescope=Telescope.new(
-            name="array", instrument="argand", location=SITE, antenna_positions=dict(enumerate(positions)),
+            name="array",
+            instrument="argand",
+            location=SITE,
+            antenna_positions=dict(enumerate(positions)),
             update_from_known=False,
         ),
         antpairs=list(zip(first.tolist(), second.tolist(), strict=True)),

@@ -64,10 +64,11 @@ std::vector<float> polyphase_taps(std::size_t size, std::size_t taps_per_channel
 /// sample. If it has a flagged time of an input, or one before the stream, it is left out of that input's
 /// baselines, and each baseline keeps its count.
 ///
-/// Over all channels, the RMS error of R[c][i][j] is within 1e-5 of the RMS of sqrt(R[c][i][i] * R[c][j][j]). On
-/// one CPU target or device, the bits depend neither on how the stream is cut nor on the number of threads.
+/// Over all channels, the RMS error of R[c][i][j] is within 1e-5 of the RMS of sqrt(R[c][i][i] * R[c][j][j]).
+/// On one CPU target or device, the bits depend neither on how the stream is cut nor on the number of threads.
 ///
-/// Memory doesn't grow with the stream, unless delays drift apart. It is a plain value, for one thread at a time.
+/// Memory doesn't grow with the stream, unless delays drift apart. It is a plain value, for one thread at a
+/// time.
 class FxCorrelator {
  public:
   /// The limit of a delay in samples, and of the size or the taps.

@@ -21,7 +21,6 @@ from ._core import (
     list_devices,
 )
 from ._correlator import Correlator, correlate
-from ._fx import FxCorrelator, fx_correlate, polyphase_taps
 from ._crc import Crc
 from ._design import design_bandpass, design_lowpass, design_root_raised_cosine, frequency_response
 from ._detection import find
@@ -31,6 +30,7 @@ from ._expression import evaluate
 from ._fft import fft, ifft, irfft, rfft
 from ._fields import BinaryField
 from ._filters import FirFilter
+from ._fx import FxCorrelator, fx_correlate, polyphase_taps
 from ._iir import IirFilter, MovingAverage
 from ._kernels import *  # noqa: F403
 from ._kernels import __all__ as _kernel_names
@@ -48,16 +48,71 @@ from ._writer import Writer
 
 __version__ = _core.version()
 __all__ = [
-    "Annotation", "ArgumentError", "BinaryField", "Capture", "Ccdf", "CcdfAccumulator", "Channelizer",
-    "Correlator", "Crc", "Device", "DeviceArray", "DeviceError", "DeviceInfo", "Downconverter",
-    "ExpressionError", "FftFilter", "FirFilter", "FmDemodulator", "Gap", "IirFilter", "MeanToPeakAccumulator",
-    "MovingAverage", "Oscillator", "PowerAccumulator", "PowerStats", "ReadError", "Recording", "Resampler",
-    "SignalAccumulator", "SignalStats", "SpectrumAccumulator", "Writer", "active_target", "ccdf", "convolve",
-    "FxCorrelator", "fx_correlate", "polyphase_taps",
-    "correlate", "cross_correlate", "design_bandpass", "design_lowpass", "design_root_raised_cosine",
-    "evaluate", "fft", "find", "find_sync_word", "frequency_response", "ifft", "irfft", "list_devices",
-    "matrix_multiply", "matrix_vector", "noise_bandwidth", "open", "outer_product", "pack_bits",
-    "power_spectrum", "resample", "rfft", "scipy_fft", "spectrogram", "spectrum_frequencies", "to_device",
-    "unpack_bits", "window_weights",
+    "Annotation",
+    "ArgumentError",
+    "BinaryField",
+    "Capture",
+    "Ccdf",
+    "CcdfAccumulator",
+    "Channelizer",
+    "Correlator",
+    "Crc",
+    "Device",
+    "DeviceArray",
+    "DeviceError",
+    "DeviceInfo",
+    "Downconverter",
+    "ExpressionError",
+    "FftFilter",
+    "FirFilter",
+    "FmDemodulator",
+    "FxCorrelator",
+    "Gap",
+    "IirFilter",
+    "MeanToPeakAccumulator",
+    "MovingAverage",
+    "Oscillator",
+    "PowerAccumulator",
+    "PowerStats",
+    "ReadError",
+    "Recording",
+    "Resampler",
+    "SignalAccumulator",
+    "SignalStats",
+    "SpectrumAccumulator",
+    "Writer",
+    "active_target",
+    "ccdf",
+    "convolve",
+    "correlate",
+    "cross_correlate",
+    "design_bandpass",
+    "design_lowpass",
+    "design_root_raised_cosine",
+    "evaluate",
+    "fft",
+    "find",
+    "find_sync_word",
+    "frequency_response",
+    "fx_correlate",
+    "ifft",
+    "irfft",
+    "list_devices",
+    "matrix_multiply",
+    "matrix_vector",
+    "noise_bandwidth",
+    "open",
+    "outer_product",
+    "pack_bits",
+    "polyphase_taps",
+    "power_spectrum",
+    "resample",
+    "rfft",
+    "scipy_fft",
+    "spectrogram",
+    "spectrum_frequencies",
+    "to_device",
+    "unpack_bits",
+    "window_weights",
 ]  # fmt: skip
 __all__ += _kernel_names

@@ -140,7 +140,11 @@ def correlate(
         sets = [_samples(call, x)] if y is None else [_samples(call, x), _samples(call, y, "y")]
         type_name = sample_type(sets[0], format, exact)
         *channels, times, inputs = shape_of(sets[0], type_name)
-        matrix = _matrix_shape(inputs, triangle) if y is None else (inputs, _other_inputs(sets[0], sets[1], type_name, format))
+        matrix = (
+            _matrix_shape(inputs, triangle)
+            if y is None
+            else (inputs, _other_inputs(sets[0], sets[1], type_name, format))
+        )
         length = 0 if integration is None else whole_number(integration, "integration", 1)
         shape = (*([-(-times // length)] if length else []), *channels, *matrix)
 
@@ -155,7 +159,14 @@ def correlate(
             sums = np.empty(stored_shape(shape, sums_type), DTYPES[sums_type])
         left, *right = (_laid_out(call, samples, type_name) for samples in sets)
         _core.correlate(
-            type_name, left, right[0] if right else None, length, sums_type, span(sums, sums_type), bool(triangle), call.how
+            type_name,
+            left,
+            right[0] if right else None,
+            length,
+            sums_type,
+            span(sums, sums_type),
+            bool(triangle),
+            call.how,
         )
         if sums_type != out_type:
             result[...] = sums if type_name == "cf32" else as_complex(sums)
@@ -244,7 +255,9 @@ def _merged(first: Correlator, *later: Correlator) -> Correlator:
     return total
 
 
-def _correlate_lazily(x: Any, exact: bool, packing: str | None, device: Any, threads: int, triangle: bool) -> Any:
+def _correlate_lazily(
+    x: Any, exact: bool, packing: str | None, device: Any, threads: int, triangle: bool
+) -> Any:
     """A Dask array, with the channels in the chunks that they had."""
     from ._dask_graphs import check_before_computing, da, dask, tree
 
@@ -259,5 +272,7 @@ def _correlate_lazily(x: Any, exact: bool, packing: str | None, device: Any, thr
     for k, chunks in enumerate(x.to_delayed().reshape(math.prod(x.numblocks[:time_axis]), -1)):
         total = tree([leaf(chunk, packing, device, threads) for chunk in chunks], _merged)
         channels = (x.chunks[0][k],) if time_axis else ()
-        blocks.append(da.from_delayed(result(total, exact=exact, triangle=triangle), channels + matrix_shape, dtype))
+        blocks.append(
+            da.from_delayed(result(total, exact=exact, triangle=triangle), channels + matrix_shape, dtype)
+        )
     return da.concatenate(blocks)

@@ -14,7 +14,9 @@ from ._fx import FxCorrelator
 Options = dict[str, Any]
 
 
-def _summed(options: Options, packing: str | None, first_time: int, first_segment: int, x: NDArray[Any], flags: Any) -> FxCorrelator:
+def _summed(
+    options: Options, packing: str | None, first_time: int, first_segment: int, x: NDArray[Any], flags: Any
+) -> FxCorrelator:
     correlator = FxCorrelator(**options, first_time=first_time, first_segment=first_segment)
     correlator.add(x, flags=flags, format=packing)
     return correlator
@@ -36,7 +38,9 @@ def lazy_fx(x: Any, flags: Any, packing: str | None, triangle: bool, options: Op
     if flags is not None and (flags := da.asarray(flags)).shape[:1] != x.shape[:1]:
         raise ValueError(f"`flags` must have the {x.shape[0]} times of `x`, but has the shape {flags.shape}")
     counts = range(1, 2**50)
-    edges = sorted({0, *(bisect_right(counts, end, key=begun.until_segments) for end in accumulate(x.chunks[0]) if end)})
+    edges = sorted(
+        {0, *(bisect_right(counts, end, key=begun.until_segments) for end in accumulate(x.chunks[0]) if end)}
+    )
     if len(edges) == 1:
         raise ValueError(f"`x` needs {begun.until_segments(1) - x.shape[0]} more times to fill a segment")
 
@@ -48,7 +52,9 @@ def lazy_fx(x: Any, flags: Any, packing: str | None, triangle: bool, options: Op
         earliest = first * size + np.min(delays + rates * first * size) - length * np.max(np.abs(rates)) - 1
         place = slice(max(0, int(earliest)), begun.until_segments(end))
         parts.append(task(place.start, first, x[place], None if flags is None else flags[place]))
-    total = dask.delayed(FxCorrelator.result, pure=True)(tree(parts, partial(_merged, options)), triangle=triangle)
+    total = dask.delayed(FxCorrelator.result, pure=True)(
+        tree(parts, partial(_merged, options)), triangle=triangle
+    )
     channels, inputs = len(begun.frequencies()), x.shape[1]
     shape = (channels, inputs * (inputs + 1) // 2) if triangle else (channels, inputs, inputs)
     return da.from_delayed(total, shape, np.complex128)

@@ -15,7 +15,18 @@ from ._signals import Placed, dense_signal
 from ._windows import name_or_weights
 
 DeviceLike = _core.Device | str | None
-_STREAM = ("inputs", "is_real", "time", "next_segment", "segments", "sums", "counts", "spectra", "waiting", "flags")
+_STREAM = (
+    "inputs",
+    "is_real",
+    "time",
+    "next_segment",
+    "segments",
+    "sums",
+    "counts",
+    "spectra",
+    "waiting",
+    "flags",
+)
 _REAL_INTEGERS = {"int8": "i8", "int16": "i16"}
 _NO_FLAGS = np.empty(0, "u8")
 _LONGEST = 2**26
@@ -71,7 +82,9 @@ def _flagged_runs(flags: Any, times: int, inputs: int) -> NDArray[Any]:
         return _NO_FLAGS
     mask = np.asarray(flags)
     if mask.dtype != bool or mask.shape not in ((times,), (times, 1), (times, inputs)):
-        raise ValueError(f"`flags` must be boolean, as ({times},) or ({times}, {inputs}), but is {described(mask)}")
+        raise ValueError(
+            f"`flags` must be boolean, as ({times},) or ({times}, {inputs}), but is {described(mask)}"
+        )
     by_input = np.broadcast_to(mask.T, (inputs, times))
     input_of, edges = np.nonzero(np.diff(by_input, prepend=False, append=False))
     return np.stack([edges[::2], edges[1::2] - edges[::2], input_of[::2]], axis=-1).astype("u8").ravel()
@@ -94,9 +107,19 @@ class FxCorrelator(Placed):
     _arguments: State
 
     def __init__(
-        self, channels: int, window: Any = "hann", *, taps: Any = None, delays: Any = None, delay_rates: Any = None,
-        gains: Any = None, carrier: float = 0, first_time: int = 0, first_segment: int = 0,
-        device: DeviceLike = None, threads: int = 1,
+        self,
+        channels: int,
+        window: Any = "hann",
+        *,
+        taps: Any = None,
+        delays: Any = None,
+        delay_rates: Any = None,
+        gains: Any = None,
+        carrier: float = 0,
+        first_time: int = 0,
+        first_segment: int = 0,
+        device: DeviceLike = None,
+        threads: int = 1,
     ) -> None:
         call = Call(device, threads)
         if isinstance(taps, int | np.integer):
@@ -142,7 +165,9 @@ class FxCorrelator(Placed):
             bits_in_time = int(math.log2(values.size)) * inputs * (2 if is_complex else 1)
             times, spare_bits = divmod(8 * codes.size, bits_in_time)
             if spare_bits:
-                raise ValueError(f"`data` must hold whole times of {bits_in_time} bits, but has {8 * codes.size}")
+                raise ValueError(
+                    f"`data` must hold whole times of {bits_in_time} bits, but has {8 * codes.size}"
+                )
             memory, runs = span(call.dense(codes, "data", "u8")), _flagged_runs(flags, times, inputs)
             self._native.add_packed(memory, values, times, inputs, not is_complex, runs)
 
@@ -171,7 +196,9 @@ class FxCorrelator(Placed):
 
     def frequencies(self, sample_rate: float = 1, center: float = 0) -> NDArray[Any]:
         """Each channel's centre, once the stream has begun."""
-        return np.array(self._native.frequencies(real_number(sample_rate, "sample_rate"), real_number(center, "center")))
+        return np.array(
+            self._native.frequencies(real_number(sample_rate, "sample_rate"), real_number(center, "center"))
+        )
 
     def clear(self) -> None:
         """Starts a new integration, and goes on with the stream."""
@@ -191,8 +218,14 @@ class FxCorrelator(Placed):
 
     def _stored_state(self) -> State:
         stream = self._native.state()
-        arguments = {name: np.copy(value) if np.ndim(value) else value for name, value in self._arguments.items()}
-        return {"arguments": arguments, **self._stored_place(), "stream": stream and dict(zip(_STREAM, stream, strict=True))}
+        arguments = {
+            name: np.copy(value) if np.ndim(value) else value for name, value in self._arguments.items()
+        }
+        return {
+            "arguments": arguments,
+            **self._stored_place(),
+            "stream": stream and dict(zip(_STREAM, stream, strict=True)),
+        }
 
     def _load_stored_state(self, state: State) -> None:
         self._start(dict(state["arguments"]), Call(state["device"], state["threads"]))
@@ -201,9 +234,20 @@ class FxCorrelator(Placed):
 
 
 def fx_correlate(
-    x: Any, channels: int, window: Any = "hann", *, taps: Any = None, delays: Any = None, delay_rates: Any = None,
-    gains: Any = None, carrier: float = 0, flags: Any = None, format: str | None = None, triangle: bool = False,
-    device: DeviceLike = None, threads: int = 1,
+    x: Any,
+    channels: int,
+    window: Any = "hann",
+    *,
+    taps: Any = None,
+    delays: Any = None,
+    delay_rates: Any = None,
+    gains: Any = None,
+    carrier: float = 0,
+    flags: Any = None,
+    format: str | None = None,
+    triangle: bool = False,
+    device: DeviceLike = None,
+    threads: int = 1,
 ) -> Any:
     """From voltages, as (time, input), to complex128 cross-powers, as (channel, input, input).
 
@@ -212,8 +256,15 @@ def fx_correlate(
     X is a segment's unscaled transform, with the channels in `power_spectrum`'s order. `FxCorrelator` explains
     the options. A Dask array gives a lazy one.
     """
-    options = {"window": window, "taps": taps, "delays": delays, "delay_rates": delay_rates, "gains": gains,
-               "carrier": carrier, "threads": threads}
+    options = {
+        "window": window,
+        "taps": taps,
+        "delays": delays,
+        "delay_rates": delay_rates,
+        "gains": gains,
+        "carrier": carrier,
+        "threads": threads,
+    }
     if is_dask(x):
         from ._dask_fx import lazy_fx
 

@@ -135,7 +135,8 @@ class AnyCorrelator {
     const NewArray<Element> array = new_dense<Element>(shape);
     with_gil_if_short(array.elements.size(), [&] {
       const cpu::SumsWriter<typename Correlator<Sample>::Sum> writer(
-          {array.elements.data(), is_triangle ? MatrixForm::lower_triangle : MatrixForm::full}, n, n, /*is_triangle=*/true);
+          {array.elements.data(), is_triangle ? MatrixForm::lower_triangle : MatrixForm::full}, n, n,
+          /*is_triangle=*/true);
       const auto sums = correlator.triangles();
       for (std::size_t c = 0; c < correlator.channels(); ++c) writer.write(c, 0, n, &sums[c * size]);
     });
@@ -224,7 +225,8 @@ void with_result_type(std::string_view name, auto visit) {
 
 /// An `integration` of 0 stands for all the times. Otherwise the last may be shorter.
 void correlate_integrations(std::string_view type, const LaidOut& x, const std::optional<LaidOut>& y,
-                            std::size_t integration, std::string_view out_type, Array out, bool is_triangle, Execution how) {
+                            std::size_t integration, std::string_view out_type, Array out, bool is_triangle,
+                            Execution how) {
   const MatrixForm form = is_triangle ? MatrixForm::lower_triangle : MatrixForm::full;
   with_correlated_type(type, [&]<class Sample>(Sample /*type*/) {
     with_result_type(out_type, [&]<class Element>(Element /*type*/) {
@@ -237,7 +239,8 @@ void correlate_integrations(std::string_view type, const LaidOut& x, const std::
         const std::size_t length = std::min(integration, times - first);
         const std::size_t count = left.layout.channels == 1 ? (times - first) / length : 1;
         const std::size_t each = all.size() / ((times - 1) / integration + 1);
-        correlate_part(left.part(first, length, count), right ? std::optional(right->part(first, length, count)) : std::nullopt,
+        correlate_part(left.part(first, length, count),
+                       right ? std::optional(right->part(first, length, count)) : std::nullopt,
                        all.subspan(first / integration * each, count * each), form, how);
         first += count * length;
       }
@@ -248,8 +251,9 @@ void correlate_integrations(std::string_view type, const LaidOut& x, const std::
 }  // namespace
 
 void bind_correlator(nb::module_& module) {
-  module.def("correlate", correlate_integrations, nb::arg("type"), nb::arg("x"), anything("y"), nb::arg("integration"),
-             nb::arg("out_type"), nb::arg("out"), nb::arg("is_triangle"), nb::arg("how"), WithoutGil());
+  module.def("correlate", correlate_integrations, nb::arg("type"), nb::arg("x"), anything("y"),
+             nb::arg("integration"), nb::arg("out_type"), nb::arg("out"), nb::arg("is_triangle"),
+             nb::arg("how"), WithoutGil());
 
   nb::class_<SharedCorrelator>(module, "Correlator")
       .def(nb::init<>())

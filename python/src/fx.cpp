@@ -11,13 +11,15 @@ namespace {
 /// Flags are rows of (first time, times, input).
 std::vector<FlaggedTimes> flags_of(const std::vector<u64>& numbers) {
   std::vector<FlaggedTimes> flags(numbers.size() / 3);
-  for (std::size_t k = 0; k < flags.size(); ++k) flags[k] = {numbers[3 * k], numbers[3 * k + 1], numbers[3 * k + 2]};
+  for (std::size_t k = 0; k < flags.size(); ++k)
+    flags[k] = {numbers[3 * k], numbers[3 * k + 1], numbers[3 * k + 2]};
   return flags;
 }
 
 std::vector<u64> numbers_of(const std::vector<FlaggedTimes>& flags) {
   std::vector<u64> numbers;
-  for (const FlaggedTimes& flag : flags) numbers.insert(numbers.end(), {flag.first_time, flag.times, flag.input});
+  for (const FlaggedTimes& flag : flags)
+    numbers.insert(numbers.end(), {flag.first_time, flag.times, flag.input});
   return numbers;
 }
 
@@ -38,8 +40,9 @@ class AnyFxCorrelator {
       work(*held_);
     } else {
       throw std::invalid_argument("the stream began with " + std::to_string(held_->inputs()) +
-                                  (held_->options().is_real ? " real" : " complex") + " inputs, and these are " +
-                                  std::to_string(inputs) + (is_real ? " real" : " complex") + " ones");
+                                  (held_->options().is_real ? " real" : " complex") +
+                                  " inputs, and these are " + std::to_string(inputs) +
+                                  (is_real ? " real" : " complex") + " ones");
     }
   }
 
@@ -82,7 +85,8 @@ nb::object fx_result(SharedFx& self, bool is_triangle) {
   const FxCorrelator& fx = correlator->begun();
   const MatrixForm form = is_triangle ? MatrixForm::lower_triangle : MatrixForm::full;
   const auto inputs = static_cast<npy_intp>(fx.inputs());
-  const npy_intp shape[] = {static_cast<npy_intp>(fx.channels()), is_triangle ? inputs * (inputs + 1) / 2 : inputs, inputs};
+  const npy_intp shape[] = {static_cast<npy_intp>(fx.channels()),
+                            is_triangle ? inputs * (inputs + 1) / 2 : inputs, inputs};
   const NewArray<cf64> array = new_dense<cf64>(std::span(shape).first(is_triangle ? 2 : 3));
   with_gil_if_short(array.elements.size(), [&] { fx.result(array.elements, form); });
   return array.object;
@@ -91,12 +95,13 @@ nb::object fx_result(SharedFx& self, bool is_triangle) {
 nb::object fx_state(SharedFx& self) {
   std::optional<std::tuple<std::size_t, bool, FxCorrelator::State>> copied;
   if (const auto correlator = self.lock(); correlator->has_begun())
-    copied.emplace(correlator->begun().inputs(), correlator->begun().options().is_real, correlator->begun().state());
+    copied.emplace(correlator->begun().inputs(), correlator->begun().options().is_real,
+                   correlator->begun().state());
   if (!copied) return nb::none();
   const auto& [inputs, is_real, state] = *copied;
-  return nb::make_tuple(inputs, is_real, state.time, state.next_segment, state.segments, to_numpy<cf64>(state.sums),
-                        to_numpy<u64>(state.counts), to_numpy<cf32>(state.spectra), to_numpy<float>(state.waiting),
-                        to_numpy<u64>(numbers_of(state.flags)));
+  return nb::make_tuple(inputs, is_real, state.time, state.next_segment, state.segments,
+                        to_numpy<cf64>(state.sums), to_numpy<u64>(state.counts), to_numpy<cf32>(state.spectra),
+                        to_numpy<float>(state.waiting), to_numpy<u64>(numbers_of(state.flags)));
 }
 
 }  // namespace
@@ -107,21 +112,34 @@ void bind_fx(nb::module_& module) {
   });
 
   nb::class_<SharedFx>(module, "FxCorrelator")
-      .def("__init__",
-           [](SharedFx* self, std::size_t size, nb::handle window, nb::handle taps, nb::handle delays,
-              nb::handle delay_rates, nb::handle gains, double carrier, u64 first_time, u64 first_segment, Execution how) {
-             const FxOptions options{false, window_of(window), from_numpy<float>(taps), from_numpy<double>(delays),
-                                     from_numpy<double>(delay_rates), from_numpy<cf32>(gains), carrier, first_time, first_segment};
-             new (self) SharedFx(size, options, how);
-           }, nb::arg("channels"), nb::arg("window"), nb::arg("taps"), nb::arg("delays"), nb::arg("delay_rates"), nb::arg("gains"), nb::arg("carrier"), nb::arg("first_time"), nb::arg("first_segment"), nb::arg("how"))
+      .def(
+          "__init__",
+          [](SharedFx* self, std::size_t size, nb::handle window, nb::handle taps, nb::handle delays,
+             nb::handle delay_rates, nb::handle gains, double carrier, u64 first_time, u64 first_segment,
+             Execution how) {
+            const FxOptions options{false,
+                                    window_of(window),
+                                    from_numpy<float>(taps),
+                                    from_numpy<double>(delays),
+                                    from_numpy<double>(delay_rates),
+                                    from_numpy<cf32>(gains),
+                                    carrier,
+                                    first_time,
+                                    first_segment};
+            new (self) SharedFx(size, options, how);
+          },
+          nb::arg("channels"), nb::arg("window"), nb::arg("taps"), nb::arg("delays"), nb::arg("delay_rates"),
+          nb::arg("gains"), nb::arg("carrier"), nb::arg("first_time"), nb::arg("first_segment"), nb::arg("how"))
       .def("add",
            [](SharedFx& self, std::string_view type, Array x, std::size_t inputs, nb::handle flags) {
-             with_type<cf32, float, cs16, cs8, cu8, cs4, cu4, std::int8_t, std::int16_t>(type, [&]<class Sample>(Sample /*type*/) {
-               add_voltages(self, inputs, std::is_arithmetic_v<Sample>, flags, span_of<const Sample>(x));
-             });
+             with_type<cf32, float, cs16, cs8, cu8, cs4, cu4, std::int8_t, std::int16_t>(
+                 type, [&]<class Sample>(Sample /*type*/) {
+                   add_voltages(self, inputs, std::is_arithmetic_v<Sample>, flags, span_of<const Sample>(x));
+                 });
            })
       .def("add_packed",
-           [](SharedFx& self, Array bytes, nb::handle levels, std::size_t times, std::size_t inputs, bool is_real, nb::handle flags) {
+           [](SharedFx& self, Array bytes, nb::handle levels, std::size_t times, std::size_t inputs,
+              bool is_real, nb::handle flags) {
              const std::vector<float> values = from_numpy<float>(levels);
              add_voltages(self, inputs, is_real, flags, PackedSamples{span_of<const u8>(bytes), values, times});
            })
@@ -133,20 +151,30 @@ void bind_fx(nb::module_& module) {
       .def("clear", locking(&AnyFxCorrelator::clear))
       .def("reset", locking(&AnyFxCorrelator::reset))
       .def("segments", locking(&AnyFxCorrelator::segments))
-      .def("until_segments", [](SharedFx& self, u64 count) { return self.lock()->begun().until_segments(count); })
-      .def("frequencies", [](SharedFx& self, double rate, double center) { return self.lock()->begun().frequencies(rate, center); })
+      .def("until_segments",
+           [](SharedFx& self, u64 count) { return self.lock()->begun().until_segments(count); })
+      .def("frequencies", [](SharedFx& self, double rate,
+                             double center) { return self.lock()->begun().frequencies(rate, center); })
       .def("result", fx_result)
       .def("counts",
            [](SharedFx& self, bool is_triangle) {
-             return to_numpy<u64>(self.lock()->begun().counts(is_triangle ? MatrixForm::lower_triangle : MatrixForm::full));
+             return to_numpy<u64>(
+                 self.lock()->begun().counts(is_triangle ? MatrixForm::lower_triangle : MatrixForm::full));
            })
       .def("state", fx_state)
-      .def("restore", [](SharedFx& self, std::size_t inputs, bool is_real, u64 time, u64 next_segment, u64 segments,
-                         nb::handle sums, nb::handle counts, nb::handle spectra, nb::handle waiting, nb::handle flags) {
-        const FxCorrelator::State state{time, next_segment, segments, from_numpy<cf64>(sums), from_numpy<u64>(counts),
-                                        from_numpy<cf32>(spectra), from_numpy<float>(waiting), flags_of(from_numpy<u64>(flags))};
-        self.lock()->with_stream(inputs, is_real, [&](FxCorrelator& fx) { fx.restore(state); });
-      });
+      .def("restore",
+           [](SharedFx& self, std::size_t inputs, bool is_real, u64 time, u64 next_segment, u64 segments,
+              nb::handle sums, nb::handle counts, nb::handle spectra, nb::handle waiting, nb::handle flags) {
+             const FxCorrelator::State state{time,
+                                             next_segment,
+                                             segments,
+                                             from_numpy<cf64>(sums),
+                                             from_numpy<u64>(counts),
+                                             from_numpy<cf32>(spectra),
+                                             from_numpy<float>(waiting),
+                                             flags_of(from_numpy<u64>(flags))};
+             self.lock()->with_stream(inputs, is_real, [&](FxCorrelator& fx) { fx.restore(state); });
+           });
 }
 
 }  // namespace argand::python

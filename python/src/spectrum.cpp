@@ -5,8 +5,8 @@
 
 #include "dense.hpp"
 #include "locked.hpp"
-#include "windows.hpp"
 #include "placement.hpp"
+#include "windows.hpp"
 
 namespace argand::python {
 namespace {

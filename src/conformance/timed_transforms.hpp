@@ -122,8 +122,12 @@ TimedTransform stream(std::string_view kernel, const std::string& shape, std::si
 
 inline TimedTransform fx_correlation(std::size_t n, std::size_t inputs, std::size_t size) {
   n = whole(n, inputs * size);
-  return {"FxCorrelator", "FxCorrelator cf32, " + std::to_string(inputs) + " inputs, " + std::to_string(size) + " channels",
-          n, n * sizeof(cf32), 0, [=](auto x, auto /*out*/, Execution how) {
+  return {"FxCorrelator",
+          "FxCorrelator cf32, " + std::to_string(inputs) + " inputs, " + std::to_string(size) + " channels",
+          n,
+          n * sizeof(cf32),
+          0,
+          [=](auto x, auto /*out*/, Execution how) {
             return [=, correlator = FxCorrelator(inputs, size, {}, how)]() mutable { correlator.add(x); };
           }};
 }

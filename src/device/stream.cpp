@@ -132,9 +132,10 @@ void SampleStream::restore(std::span<const float> history) {
 
 void copy_scaled(const Device& device, SampleArray x, std::size_t parts, float* to) {
   const std::size_t bytes = parts * sizeof(float);
-  SampleStream(device, 0).run({x, parts, {}, x.size, to, bytes}, [=](Context& context, const StreamPiece& piece) {
-    context.driver->copy(piece.samples, piece.out, piece.outputs * bytes);
-  });
+  SampleStream(device, 0).run({x, parts, {}, x.size, to, bytes},
+                              [=](Context& context, const StreamPiece& piece) {
+                                context.driver->copy(piece.samples, piece.out, piece.outputs * bytes);
+                              });
 }
 
 }  // namespace argand::device

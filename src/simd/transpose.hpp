@@ -9,19 +9,24 @@ namespace argand::ARGAND_SIMD_TARGET {
 /// Four floats, or two complex numbers: the widest vector that every target shuffles in one instruction.
 using Block = hn::Vec128<float>;
 
-/// Transposes a square of 2 x 2 complex numbers in place.
-HWY_INLINE void transpose(Block& first, Block& second) {
-  const hn::Full128<double> d;
+// Each of these transposes in place, within every block of its vectors.
+
+/// Squares of 2 x 2 complex numbers.
+template <class V>
+HWY_INLINE void transpose(V& first, V& second) {
+  const hn::Repartition<double, hn::DFromV<V>> d;
   const auto lower = hn::InterleaveLower(d, as<double>(first), as<double>(second));
   second = as<float>(hn::InterleaveUpper(d, as<double>(first), as<double>(second)));
   first = as<float>(lower);
 }
-HWY_INLINE void transpose(Block (&rows)[2]) { transpose(rows[0], rows[1]); }
+template <class V>
+HWY_INLINE void transpose(V (&rows)[2]) { transpose(rows[0], rows[1]); }
 
-/// The same for 4 x 4 floats.
-HWY_INLINE void transpose(Block (&rows)[4]) {
-  const hn::Full128<float> d;
-  const Block first = rows[0], second = rows[1], third = rows[2], fourth = rows[3];
+/// Squares of 4 x 4 floats.
+template <class V>
+HWY_INLINE void transpose(V (&rows)[4]) {
+  const hn::DFromV<V> d;
+  const V first = rows[0], second = rows[1], third = rows[2], fourth = rows[3];
   rows[0] = hn::InterleaveLower(d, first, second);
   rows[1] = hn::InterleaveLower(d, third, fourth);
   rows[2] = hn::InterleaveUpper(d, first, second);
@@ -30,14 +35,14 @@ HWY_INLINE void transpose(Block (&rows)[4]) {
   transpose(rows[2], rows[3]);
 }
 
-/// The same for 8 x 8 pairs of bytes, or 16 x 16 bytes.
-template <std::size_t kSide>
-requires(kSide >= 8) HWY_INLINE void transpose(Block (&rows)[kSide]) {
+/// Squares of 8 x 8 pairs of bytes, or of 16 x 16 bytes.
+template <class V, std::size_t kSide>
+requires(kSide >= 8) HWY_INLINE void transpose(V (&rows)[kSide]) {
   using T = std::conditional_t<kSide == 8, std::uint16_t, std::uint8_t>;
-  const hn::Full128<T> d;
+  const hn::Repartition<T, hn::DFromV<V>> d;
 #pragma GCC unroll 4
   for (std::size_t done = 1; done < kSide; done *= 2) {
-    Block shuffled[kSide];
+    V shuffled[kSide];
 #pragma GCC unroll 8
     for (std::size_t r = 0; r < kSide / 2; ++r) {
       shuffled[2 * r] = as<float>(hn::InterleaveLower(d, as<T>(rows[r]), as<T>(rows[r + kSide / 2])));
@@ -45,6 +50,17 @@ requires(kSide >= 8) HWY_INLINE void transpose(Block (&rows)[kSide]) {
     }
 #pragma GCC unroll 16
     for (std::size_t r = 0; r < kSide; ++r) rows[r] = shuffled[r];
+  }
+}
+
+/// A vector whose block b is `block_at(b)`.
+template <std::size_t kBlocks = sizeof(Vec<float>) / sizeof(Block)>
+HWY_INLINE auto from_blocks(auto block_at, std::size_t first = 0) {
+  if constexpr (kBlocks == 1) {
+    return block_at(first);
+  } else {
+    const auto low = from_blocks<kBlocks / 2>(block_at, first);
+    return hn::Combine(hn::Twice<hn::DFromV<decltype(low)>>{}, from_blocks<kBlocks / 2>(block_at, first + kBlocks / 2), low);
   }
 }
 

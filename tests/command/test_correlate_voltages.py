@@ -23,7 +23,12 @@ def written(tmp_path, *arguments):
 
 @pytest.mark.parametrize(
     ("extension", "dtype", "flags", "zero"),
-    [("cs16", "i2", [], 0), ("cu8", "u1", [], 127.5), ("cu8", "u1", ["--zero=128"], 128), ("cf32", "f4", ["--device=opencl"], 0)],
+    [
+        ("cs16", "i2", [], 0),
+        ("cu8", "u1", [], 127.5),
+        ("cu8", "u1", ["--zero=128"], 128),
+        ("cf32", "f4", ["--device=opencl"], 0),
+    ],
 )
 def test_one_file_or_one_for_each_antenna(tmp_path, extension, dtype, flags, zero):
     parts = stored(dtype, 3000, 3, 2)
@@ -77,7 +82,9 @@ def test_delays_are_taken_out_and_the_plot_is_over_frequency(tmp_path):
     files = [write(tmp_path / "early.cs16", parts[9:]), write(tmp_path / "late.cs16", parts[:-9])]
     done = run("correlate", *files, "--fft=16", "--delays=0, 9", "--rate=4M", "--plot", tmp_path / "plot.svg")
     assert done.stdout.splitlines()[-1].split()[:5] == ["0", "1", "248", "1.0000", "1.0000"]
-    assert {"Frequency (MHz)", "Magnitude", "Phase"} <= set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
+    assert {"Frequency (MHz)", "Magnitude", "Phase"} <= set(
+        ElementTree.parse(tmp_path / "plot.svg").getroot().itertext()
+    )
 
 
 @pytest.mark.parametrize(
@@ -97,7 +104,8 @@ def test_mistakes_harm_no_file(tmp_path, arguments, message):
     written(tmp_path, path, "--inputs=2", "--fft=4")
     before = {each: each.read_bytes() for each in tmp_path.iterdir()}
     done = run("correlate", path, "--inputs=2", *arguments, "-o", tmp_path / "out.npy")
-    assert done.returncode != 0 and message in done.stderr
+    assert done.returncode != 0
+    assert message in done.stderr
     assert {each: each.read_bytes() for each in tmp_path.iterdir()} == before
 
 

@@ -13,7 +13,11 @@ def numpy_fx(x, size, weights=None, flags=None):
     starts = np.arange(0, len(x) - len(weights) + 1, size)
     times = starts[:, None] + np.arange(len(weights))
     frames = (x[times] * weights[:, None]).reshape(len(starts), -1, size, x.shape[1]).sum(axis=1)
-    spectra = np.fft.fftshift(np.fft.fft(frames, axis=1), axes=1) if np.iscomplexobj(x) else np.fft.rfft(frames, axis=1)
+    spectra = (
+        np.fft.fftshift(np.fft.fft(frames, axis=1), axes=1)
+        if np.iscomplexobj(x)
+        else np.fft.rfft(frames, axis=1)
+    )
     good = np.ones((len(starts), x.shape[1]), int) if flags is None else 1 - flags[times].any(axis=1)
     spectra = np.where(good[:, None], spectra, 0)
     return np.einsum("sci,scj->cij", spectra, spectra.conj()), good.T @ good

@@ -94,7 +94,8 @@ EXAMPLES = {
         argand.Correlator, {"format": "cs4"}, add(lambda x: x.view("u1").reshape(2, -1, 4))
     ),
     "fx correlator": Example(
-        argand.FxCorrelator, {"channels": 4, "taps": TAPS, "delays": [0, -2.3], "delay_rates": [1e-3, 0]},
+        argand.FxCorrelator,
+        {"channels": 4, "taps": TAPS, "delays": [0, -2.3], "delay_rates": [1e-3, 0]},
         add(lambda x: x.reshape(-1, 2)),
     ),
     "named crc": Example(argand.Crc, {"name": "CRC-32"}, update),

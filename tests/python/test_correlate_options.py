@@ -25,7 +25,9 @@ def test_integrations(iq, channels, device):
     exact = np.array([products(part, part) for part in parts])
     assert_array_equal(argand.correlate(x, integration=50, device=device), exact, strict=True)
     floats = (x @ [1, 1j]).astype("c8")
-    assert_allclose(argand.correlate(floats, integration=50, device=device), exact, atol=1e-5 * abs(exact).max())
+    assert_allclose(
+        argand.correlate(floats, integration=50, device=device), exact, atol=1e-5 * abs(exact).max()
+    )
     assert argand.correlate(x[..., :0, :, :], integration=50).shape == (0, *channels, 4, 4)
 
 
@@ -60,7 +62,9 @@ def test_out_needs_no_temporary(iq, dtype):
 def test_one_set_with_another(iq, noise):
     x, y = iq(2, 301, 3), iq(2, 301, 29)
     assert_array_equal(argand.correlate(x, y), products(x @ [1, 1j], y @ [1, 1j]), strict=True)
-    assert_array_equal(argand.correlate(x, y, exact=True, integration=100).sum(axis=0), argand.correlate(x, y, exact=True))
+    assert_array_equal(
+        argand.correlate(x, y, exact=True, integration=100).sum(axis=0), argand.correlate(x, y, exact=True)
+    )
     a, b = noise(5, 500).T, noise(500, 2)
     assert_allclose(argand.correlate(a, b, dtype="c8"), products(a.astype("c16"), b), atol=1e-3)
 

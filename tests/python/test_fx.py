@@ -53,7 +53,9 @@ def test_packed_codes(random, bits, is_complex):
     values = levels[(data[:, None] >> np.arange(0, 8, bits)) & (2**bits - 1)].ravel()
     correlator = argand.FxCorrelator(16)
     correlator.add_packed(data, levels, 3, is_complex=is_complex)
-    assert_fx_close(correlator.result(), numpy_fx((values.view("c8") if is_complex else values).reshape(-1, 3), 16)[0])
+    assert_fx_close(
+        correlator.result(), numpy_fx((values.view("c8") if is_complex else values).reshape(-1, 3), 16)[0]
+    )
 
 
 def test_flagged_segments_are_left_out_and_counted(noise, random):
@@ -77,7 +79,9 @@ def test_delay_drift_and_gain_are_taken_out(random):
     tones, phases = random.uniform(-0.45, 0.45, 200), random.random(200)
     times = np.arange(20_000)[:, None, None]
     late = np.array([[0], [1]]) * (delay + rate * times) / (1 + rate)
-    x = (np.exp(2j * np.pi * (tones * (times - late) - carrier * late + phases)).sum(axis=-1) * [1, gain]).astype("c8")
+    x = (
+        np.exp(2j * np.pi * (tones * (times - late) - carrier * late + phases)).sum(axis=-1) * [1, gain]
+    ).astype("c8")
 
     def coherence(**options):
         sums = argand.fx_correlate(x, 128, **options).sum(axis=0)
@@ -105,7 +109,9 @@ def test_integrations_and_merging(noise):
         argand.FxCorrelator(32).merge(total)
 
 
-@pytest.mark.parametrize("options", [{}, {"taps": 3, "delays": [-70.2, 5, 300.5], "delay_rates": [0.009, 0, -0.009]}])
+@pytest.mark.parametrize(
+    "options", [{}, {"taps": 3, "delays": [-70.2, 5, 300.5], "delay_rates": [0.009, 0, -0.009]}]
+)
 def test_dask_by_time(noise, random, options):
     x, flags = noise(6000, 3), random.random((6000, 3)) < 0.002
     lazy = argand.fx_correlate(da.from_array(x, chunks=((7, 0, 1500, 33, 4460), 2)), 32, flags=flags, **options)
@@ -116,7 +122,9 @@ def test_dask_by_time(noise, random, options):
 def test_threads_change_no_bit(noise):
     x = noise(100_000, 5)
     options = {"delays": np.arange(5) / 3, "delay_rates": np.arange(5) * 1e-5}
-    assert_array_equal(argand.fx_correlate(x, 256, threads=3, **options), argand.fx_correlate(x, 256, **options))
+    assert_array_equal(
+        argand.fx_correlate(x, 256, threads=3, **options), argand.fx_correlate(x, 256, **options)
+    )
 
 
 @pytest.mark.skipif("ARGAND_SANITIZED" in os.environ, reason="the sanitizer holds on to freed memory")
@@ -173,7 +181,9 @@ def test_real_recordings(name, tmp_path):
     path = f"{os.environ['ARGAND_RECORDINGS']}/{name}"
     with baseband.open(path, "rs") as recording:
         x = recording.read()
-    subprocess.run([os.environ["ARGAND_COMMAND"], "correlate", path, "--fft=128", "-o", tmp_path / "sums.npy"], check=True)
+    subprocess.run(
+        [os.environ["ARGAND_COMMAND"], "correlate", path, "--fft=128", "-o", tmp_path / "sums.npy"], check=True
+    )
     exact = numpy_fx(x, 128)[0]
     assert_fx_close(np.load(tmp_path / "sums.npy"), exact)
     assert_fx_close(argand.fx_correlate(x, 128), exact)

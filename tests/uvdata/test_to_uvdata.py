@@ -17,7 +17,10 @@ def test_visibilities_reach_a_uvh5_file(tmp_path, monkeypatch):
     parts = np.random.default_rng(1).integers(-99, 99, (4096, 2, 1, 2), "i1")
     dada = runpy.run_path(str(TESTS / "command/telescope_files.py"))["dada"]
     Path("x.dada").write_bytes(dada(parts, TSAMP=100, BW=0.01))
-    subprocess.run([os.environ["ARGAND_COMMAND"], "correlate", "x.dada", "--fft=16", "--integrate=1024", "-o", "sums.npy"], check=True)
+    subprocess.run(
+        [os.environ["ARGAND_COMMAND"], "correlate", "x.dada", "--fft=16", "--integrate=1024", "-o", "sums.npy"],
+        check=True,
+    )
     monkeypatch.setattr(sys, "argv", ["to_uvdata.py", "sums.npy", "out.uvh5"])
     with iers.conf.set_temp("auto_download", False):
         runpy.run_path(str(TESTS.parent / "examples/to_uvdata.py"), run_name="__main__")
@@ -25,4 +28,6 @@ def test_visibilities_reach_a_uvh5_file(tmp_path, monkeypatch):
     assert_allclose(read.get_data(0, 1), np.load("sums.npy")[..., 0, 1] / 64)
     assert_allclose(read.freq_array, 1400e6 + 625 * np.arange(-8, 8))
     assert_allclose(read.integration_time, 0.1024)
-    assert_allclose((read.get_times(0, 1) - 2458850.5) * 86400, 11045 + 0.1024 * (np.arange(4) + 0.5), atol=1e-3)
+    assert_allclose(
+        (read.get_times(0, 1) - 2458850.5) * 86400, 11045 + 0.1024 * (np.arange(4) + 0.5), atol=1e-3
+    )

@@ -31,31 +31,40 @@ HWY_INLINE void fill_rows(Grid from, Grid to, std::size_t rows, std::size_t colu
   }
 }
 
-/// The source's columns are dense, and the target's rows.
-template <class T>
-HWY_INLINE void copy_transposed(Grid from, Grid to, std::size_t rows, std::size_t columns) {
+/// The source's columns are dense, and the target's rows. A strip is `kBlocks` squares wide.
+template <class T, std::size_t kBlocks>
+HWY_INLINE void copy_transposed(const Grid from, const Grid to, std::size_t rows, std::size_t columns) {
   constexpr std::size_t kSide = sizeof(Block) / sizeof(T);
-  const hn::Full128<float> d;
-  const auto copy_square = [&](std::size_t row, std::size_t column) ARGAND_LAMBDA {
-    Block square[kSide];
+  constexpr std::size_t kStrip = kBlocks * kSide;
+  using D = hn::CappedTag<float, 4 * kBlocks>;
+  const auto copy_squares = [&](std::size_t row, std::size_t column) ARGAND_LAMBDA {
+    hn::Vec<D> squares[kSide];
     const std::byte* const source = from.at(0, column) + row * sizeof(T);
     std::byte* const target = to.at(row, 0) + column * sizeof(T);
 #pragma GCC unroll 16
-    for (std::ptrdiff_t k = 0; k < std::ptrdiff_t{kSide}; ++k)
-      square[k] = hn::LoadU(d, reinterpret_cast<const float*>(source + k * from.column_stride));
-    transpose(square);
+    for (std::size_t k = 0; k < kSide; ++k) {
+      squares[k] = from_blocks<kBlocks>([&](std::size_t b) ARGAND_LAMBDA {
+        const auto offset = static_cast<std::ptrdiff_t>(b * kSide + k) * from.column_stride;
+        return hn::LoadU(hn::Full128<float>{}, reinterpret_cast<const float*>(source + offset));
+      });
+    }
+    transpose(squares);
 #pragma GCC unroll 16
     for (std::ptrdiff_t k = 0; k < std::ptrdiff_t{kSide}; ++k)
-      hn::StoreU(square[k], d, reinterpret_cast<float*>(target + k * to.row_stride));
+      hn::StoreU(squares[k], D{}, reinterpret_cast<float*>(target + k * to.row_stride));
   };
-  // The last square each way overlaps the one before it.
-  for (std::size_t next = 0; next < columns; next += kSide) {
-    const std::size_t column = std::min(next, columns - kSide);
-    const std::size_t bytes = rows * sizeof(T);
-    for (std::size_t k = 0; k < kSide; ++k)
-      prefetch_beyond(from.at(0, column + k), bytes, static_cast<std::ptrdiff_t>(bytes) + 63);
-    for (std::size_t row = 0; row + kSide < rows; row += kSide) copy_square(row, column);
-    copy_square(rows - kSide, column);
+  const std::size_t bytes = rows * sizeof(T);
+  const bool is_dense = from.column_stride == static_cast<std::ptrdiff_t>(bytes);
+  // The last squares each way overlap those before them.
+  for (std::size_t next = 0; next < columns; next += kStrip) {
+    const std::size_t column = std::min(next, columns - kStrip);
+    if (is_dense) {
+      prefetch_beyond(from.at(0, column), kStrip * bytes, static_cast<std::ptrdiff_t>(kStrip * bytes) + 2048);
+    } else {
+      for (std::size_t k = 0; k < kStrip; ++k)
+        prefetch_beyond(from.at(0, column + k), bytes, static_cast<std::ptrdiff_t>(bytes) + 63);
+    }
+    for (std::size_t row = 0; row < rows; row += kSide) copy_squares(std::min(row, rows - kSide), column);
   }
 }
 
@@ -99,8 +108,10 @@ void copy_grid(const Grid& from, const Grid& to, std::size_t rows, std::size_t c
                                              to.from(0, columns - 1).transposed(), 1, rows);
     }
   }
+  if (from.row_stride == kBytes && rows >= kSide && columns >= kLanes<T>)
+    return copy_transposed<T, kLanes<T> / kSide>(from, to, rows, columns);
   if (from.row_stride == kBytes && rows >= kSide && columns >= kSide)
-    return copy_transposed<T>(from, to, rows, columns);
+    return copy_transposed<T, 1>(from, to, rows, columns);
   reference::copy_grid<sizeof(T)>(from, to, rows, columns);
 }
 

@@ -25,7 +25,8 @@ struct ChannelizerTable {
   void (*fold)(const Fold& fold, std::size_t frames, const float* x, float* out);
 
   /// A window in rows of `columns` weights, as `Fold::weights` for samples of `parts` floats.
-  [[nodiscard]] cpu::FloatRows in_strips(std::span<const float> window, std::size_t columns, std::size_t parts) const {
+  [[nodiscard]] cpu::FloatRows in_strips(std::span<const float> window, std::size_t columns,
+                                         std::size_t parts) const {
     const std::size_t rows = window.size() / columns;
     cpu::FloatRows weights(1, rows * (parts * columns + strip));
     for (std::size_t row = 0; row < rows; ++row) {

@@ -102,6 +102,8 @@ class Correlation {
     return is_channel_last ? Method::transposed_channels : Method::each_channel;
   }
 
+  [[nodiscard]] bool uses_lanes() const { return method_ == Method::channel_lanes || method_ == Method::time_lanes; }
+
   /// Channels that share cache lines are summed close together.
   [[nodiscard]] std::size_t channels_in_group() const {
     if (method_ == Method::channel_lanes) return x_.inputs <= 16 ? kMostLaneChannels : kMostLaneChannels / 2;
@@ -127,7 +129,7 @@ class Correlation {
   }
 
   [[nodiscard]] std::size_t kernel_workspace_bytes() const {
-    if (method_ == Method::channel_lanes || method_ == Method::time_lanes)
+    if (uses_lanes())
       return lane_workspace_bytes(x_.inputs);
     const std::size_t transposed = method_ == Method::transposed_channels ? group_ * transposed_stride() : 0;
     return workspace_bytes(y_.inputs) + (transposed * sizeof(Sample) + 63) / 64 * 64;
@@ -216,19 +218,15 @@ class Correlation {
       job.right = {rows, x_.inputs, 1, /*conjugate=*/true};
       x_stride = y_stride = transposed_stride();
     }
-    const bool in_lanes = method_ == Method::channel_lanes || method_ == Method::time_lanes;
-    if (in_lanes)
-      std::get<AddLaneSums<Sample>>(table_.lane_sums)(
-          {job, method_ == Method::time_lanes, channels, x_stride, out_stride});
+    if (uses_lanes()) {
+      return std::get<AddLaneSums<Sample>>(table_.lane_sums)({job, method_ == Method::time_lanes, channels, x_stride, out_stride});
+    }
     for (std::size_t c = 0; c < channels; ++c) {
       OuterSums<Sample> one = job;
       one.left = job.left.moved(c * x_stride);
       one.right = job.right.moved(c * y_stride);
       one.out += c * out_stride;
-      if (!in_lanes) std::get<AddOuterSums<Sample>>(table_.outer_sums)(one);
-      if constexpr (std::is_same_v<Sample, cf32>) {
-        for (std::size_t i = job.first_row; is_triangle_ && i < job.rows; ++i) one.row(i)[i].imag(0);
-      }
+      std::get<AddOuterSums<Sample>>(table_.outer_sums)(one);
     }
   }
 
@@ -238,6 +236,10 @@ class Correlation {
     for (std::size_t t = 0; t < job.times; ++t, to += x_.inputs) {
       const Grid<Sample> from = job.left.from(t, 0);
       if (from.data != nullptr) {
+        for (std::size_t i = 0; t + 1 < job.times && i < x_.inputs; ++i) {
+          for (std::size_t c = 0; c < channels; c += 64 / sizeof(Sample))
+            __builtin_prefetch(from.data + from.time_stride + i * from.input_stride + c);
+        }
         copy_strided(sizeof(Sample), from.data, 1, from.input_stride, channels, x_.inputs, to, stride);
         continue;
       }

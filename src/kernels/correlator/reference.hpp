@@ -30,7 +30,8 @@ void add_outer_sums(const OuterSums<Sample>& job) {
   job.clear_if_overwriting();
   for (std::size_t i = job.first_row; i < job.rows; ++i) {
     for (std::size_t j = 0; j < job.columns_of(i); ++j) {
-      add_to(job.row(i)[j], sum_of_products(job.left.from(0, i), job.right.from(0, j), job.times));
+      const cf64 sum = sum_of_products(job.left.from(0, i), job.right.from(0, j), job.times);
+      add_to(job.row(i)[j], job.triangle && i == j ? sum.real() : sum);
     }
   }
 }

@@ -88,6 +88,7 @@ class BlockResults {
       const double size = std::abs(sum.real()) + std::abs(sum.imag());
       if (HWY_UNLIKELY(kChecksRange && !(size >= least_trusted() && std::isfinite(size))))
         sum = recomputed(sum, i, j + k);
+      if (job_.triangle && j + k == i) sum.imag(0);
       reference::add_to(totals[k], sum);
     }
   }

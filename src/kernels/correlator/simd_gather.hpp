@@ -2,9 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 
 #include "kernels/correlator/simd_common.hpp"
+#include "simd/transpose.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
@@ -129,24 +129,10 @@ class LaneGather {
     }
   }
 
-  /// Block b is from `x + offsets[4 * b]`.
-  template <std::size_t kCount = kVector>
-  static HWY_INLINE auto blocks_at(const Sample* x, const std::size_t* offsets) {
-    if constexpr (kCount == 4) {
-      return block_at(x + offsets[0]);
-    } else {
-      const auto low = blocks_at<kCount / 2>(x, offsets);
-      return hn::Combine(hn::Twice<hn::DFromV<decltype(low)>>{}, blocks_at<kCount / 2>(x, offsets + kCount / 2),
-                         low);
-    }
-  }
-
   /// Each channel has `rows` rows of `length` adjacent samples, which go `kStep` and `kRowStep` values apart.
   template <std::size_t kStep, std::size_t kRowStep>
   HWY_INLINE void transposed(const Sample* x, std::size_t stride, std::size_t count, std::size_t length,
                              std::size_t rows, std::size_t row_stride) const {
-    const Tag<float> d;
-    const Tag<double> wide;
     std::size_t offsets[kMostLaneChannels];
     for (std::size_t c = 0; c < kMostLaneChannels; ++c) offsets[c] = std::min(c, count - 1) * stride;
     // Channels that lie apart are each a stream of their own, which the processor follows.
@@ -162,14 +148,12 @@ class LaneGather {
           const std::size_t k = std::min(next, length - 2);
           V of[4];
 #pragma GCC unroll 4
-          for (std::size_t r = 0; r < 4; ++r) of[r] = as_floats(blocks_at(from + k, offsets + c + r));
-          const auto set = [&](LaneValues& to, V first_two, V last_two) ARGAND_LAMBDA {
-            to.set({as<float>(hn::InterleaveLower(wide, as<double>(first_two), as<double>(last_two))),
-                    as<float>(hn::InterleaveUpper(wide, as<double>(first_two), as<double>(last_two)))});
-          };
+          for (std::size_t r = 0; r < 4; ++r)
+            of[r] = as_floats(from_blocks([&](std::size_t b) ARGAND_LAMBDA { return block_at(from + k + offsets[c + 4 * b + r]); }));
+          transpose(of);
           LaneValues* const to = values + c / kVector * vector_step + row * kRowStep + k * kStep;
-          set(to[0], hn::InterleaveLower(d, of[0], of[1]), hn::InterleaveLower(d, of[2], of[3]));
-          set(to[kStep], hn::InterleaveUpper(d, of[0], of[1]), hn::InterleaveUpper(d, of[2], of[3]));
+          to[0].set({of[0], of[1]});
+          to[kStep].set({of[2], of[3]});
         }
       }
     }

@@ -23,13 +23,16 @@ bool exact_fx_spectrum(const FxCase& fx, const std::vector<cf64>& x, std::size_t
   std::vector<float> weights = options.taps.empty() ? options.window.weights(fx.size) : options.taps;
   weights.resize((weights.size() + fx.size - 1) / fx.size * fx.size);
   const auto of_input = [=](const auto& list, auto usual) { return list.empty() ? usual : list[input]; };
-  const double delay = of_input(options.delays, 0.0) +
-                       of_input(options.delay_rates, 0.0) * static_cast<double>(2 * segment * fx.size + weights.size()) / 2;
+  const double delay =
+      of_input(options.delays, 0.0) +
+      of_input(options.delay_rates, 0.0) * static_cast<double>(2 * segment * fx.size + weights.size()) / 2;
   const std::int64_t start = static_cast<std::int64_t>(segment * fx.size) + std::llround(delay);
   const std::int64_t end = start + std::ssize(weights);
   const bool is_flagged = std::ranges::any_of(fx.flags, [&](const FlaggedTimes& flag) {
-    return flag.input == input && static_cast<std::int64_t>(flag.first_time) < end &&
-           static_cast<std::int64_t>(flag.first_time + flag.times) > start;
+    return flag.input == input &&
+           static_cast<std::int64_t>(
+               flag.first_time)<end&& static_cast<std::int64_t>(flag.first_time + flag.times)>
+               start;
   });
   spectrum.clear();
   if (end > static_cast<std::int64_t>(fx.times)) return false;
@@ -39,9 +42,11 @@ bool exact_fx_spectrum(const FxCase& fx, const std::vector<cf64>& x, std::size_t
   spectrum.resize(options.is_real ? fx.size / 2 + 1 : fx.size);
   const std::size_t negatives = options.is_real ? 0 : fx.size / 2;
   for (std::size_t c = 0; c < spectrum.size(); ++c) {
-    const double frequency = (static_cast<double>(c) - static_cast<double>(negatives)) / static_cast<double>(fx.size);
+    const double frequency =
+        (static_cast<double>(c) - static_cast<double>(negatives)) / static_cast<double>(fx.size);
     const cf64 step = turned(-frequency);
-    cf64 factor = cf64(of_input(options.gains, cf32(1))) * turned(frequency * (delay - std::round(delay)) + options.carrier * delay);
+    cf64 factor = cf64(of_input(options.gains, cf32(1))) *
+                  turned(frequency * (delay - std::round(delay)) + options.carrier * delay);
     for (std::size_t n = 0; n < weights.size(); ++n, factor *= step)
       spectrum[c] += double{weights[n]} * x[(static_cast<std::size_t>(start) + n) * fx.inputs + input] * factor;
   }
@@ -55,7 +60,8 @@ void require_exact_fx(const FxCase& fx, const std::vector<cf64>& x, const FxCorr
   std::vector<std::vector<cf64>> spectra(n);
   std::size_t segments = 0;
   for (bool is_whole = true; is_whole; segments += is_whole ? 1 : 0) {
-    for (std::size_t i = 0; i < n; ++i) is_whole = is_whole && exact_fx_spectrum(fx, x, segments, i, spectra[i]);
+    for (std::size_t i = 0; i < n; ++i)
+      is_whole = is_whole && exact_fx_spectrum(fx, x, segments, i, spectra[i]);
     for (std::size_t k = 0; is_whole && k < n * n; ++k) {
       if (spectra[k / n].empty() || spectra[k % n].empty()) continue;
       ++counts[k];
@@ -105,14 +111,18 @@ void check_fx(FxCase fx, const Device* device, std::mt19937_64& random) {
     cut.add(piece, flags_within(fx, done, times));
     if (times % 2 == 0) cut = FxCorrelator(cut);
   }
-  require(cut.result() == whole.result() && cut.counts() == whole.counts(), "cutting the stream changes the result");
+  require(cut.result() == whole.result() && cut.counts() == whole.counts(),
+          "cutting the stream changes the result");
 }
 
-FxCase steered_case(std::size_t inputs, std::size_t size, std::size_t times, bool drifts, std::mt19937_64& random) {
+FxCase steered_case(std::size_t inputs, std::size_t size, std::size_t times, bool drifts,
+                    std::mt19937_64& random) {
   FxCase fx{inputs, size, times, {.gains = noise<cf32>(inputs, random), .carrier = 71.3}};
   for (const float value : noise<float>(inputs, random)) fx.options.delays.push_back(40 * value);
-  for (const float value : noise<float>(drifts ? inputs : 0, random)) fx.options.delay_rates.push_back(0.009 * value);
-  for (std::size_t k = 0; k < 5; ++k) fx.flags.push_back({random() % (times - 50), 1 + random() % 50, random() % inputs});
+  for (const float value : noise<float>(drifts ? inputs : 0, random))
+    fx.options.delay_rates.push_back(0.009 * value);
+  for (std::size_t k = 0; k < 5; ++k)
+    fx.flags.push_back({random() % (times - 50), 1 + random() % 50, random() % inputs});
   return fx;
 }
 

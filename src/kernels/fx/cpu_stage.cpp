@@ -13,6 +13,7 @@
 #include "kernels/correlator/table.hpp"
 #include "kernels/fft/transforms.hpp"
 #include "kernels/fx/stages.hpp"
+#include "kernels/real/table.hpp"
 
 namespace argand::fx {
 namespace {
@@ -38,7 +39,8 @@ class CpuStage final : public Stage {
       transform_.emplace(plan_->size);
     }
     scratch_ = {threads_, (real_ ? real_->scratch_bytes() : transform_->scratch_bytes()) / sizeof(float)};
-    for (std::size_t i = 0; plan_->turns_phases && !plan_->drifts && i < plan_->inputs; ++i) make_factors(0, i, i);
+    for (std::size_t i = 0; plan_->turns_phases && !plan_->drifts && i < plan_->inputs; ++i)
+      make_factors(0, i, i);
   }
 
   [[nodiscard]] std::size_t segments_at_once() const override {
@@ -49,11 +51,13 @@ class CpuStage final : public Stage {
   void keep(std::size_t first, std::size_t times, std::size_t capacity) override {
     const std::size_t parts = plan_->parts;
     // A fold may read a strip too far. An odd number of lines keeps the rows out of each other's cache sets.
-    const std::size_t row_floats = (((capacity * parts + folding_.strip) / cpu::kFloatsInLine + 1) | 1) * cpu::kFloatsInLine;
+    const std::size_t row_floats =
+        (((capacity * parts + folding_.strip) / cpu::kFloatsInLine + 1) | 1) * cpu::kFloatsInLine;
     std::optional<cpu::FloatRows> larger;
     if (row_floats > row_floats_) larger.emplace(1, plan_->inputs * row_floats);
     for (std::size_t i = 0; times > 0 && i < plan_->inputs; ++i)
-      std::memmove(larger ? (*larger)[0] + i * row_floats : row(i), row(i) + first * parts, times * parts * sizeof(float));
+      std::memmove(larger ? (*larger)[0] + i * row_floats : row(i), row(i) + first * parts,
+                   times * parts * sizeof(float));
     if (!larger) return;
     rows_ = std::move(*larger);
     row_floats_ = row_floats;
@@ -66,7 +70,8 @@ class CpuStage final : public Stage {
     share((times + times_in_tile_ - 1) / times_in_tile_, x.size, [&](std::size_t thread, std::size_t tile) {
       const std::size_t done = tile * times_in_tile_;
       const std::size_t count = std::min(times_in_tile_, times - done);
-      const float* const samples = cpu::read_scaled(x.part(done * inputs, count * inputs), parts, tiles_[thread]);
+      const float* const samples =
+          cpu::read_scaled(x.part(done * inputs, count * inputs), parts, tiles_[thread]);
       copy_strided(parts * sizeof(float), samples, 1, inputs, inputs, count, row(0) + (first + done) * parts,
                    row_floats_ / parts);
     });
@@ -104,18 +109,25 @@ class CpuStage final : public Stage {
     const std::size_t useful = std::min(tasks, 4 * samples * plan_->parts / kLeastPerThread);
     const auto threads = static_cast<unsigned>(std::clamp<std::size_t>(useful, 1, threads_));
     cpu::parallel_for(threads, threads, [&](std::size_t thread) {
-      for (std::size_t task = tasks * thread / threads; task < tasks * (thread + 1) / threads; ++task) work(thread, task);
+      for (std::size_t task = tasks * thread / threads; task < tasks * (thread + 1) / threads; ++task)
+        work(thread, task);
     });
   }
 
-  void transform_one(std::size_t thread, std::uint64_t segment, std::size_t input, std::uint32_t place, cf32* out) {
+  void transform_one(std::size_t thread, std::uint64_t segment, std::size_t input, std::uint32_t place,
+                     cf32* out) {
     if (place == kLeftOut) {
       std::fill_n(out, plan_->bins, cf32());
       return;
     }
     const std::size_t width = plan_->size * plan_->parts;
     float* const frame = frames_[thread];
-    folding_.fold({weights_[0], plan_->rows(), width, width}, 1, row(input) + place * plan_->parts, frame);
+    const float* const samples = row(input) + place * plan_->parts;
+    if (plan_->rows() == 1) {
+      cpu::active_table<RealTable>().multiply_binary_f32(width, samples, weights_[0], frame);
+    } else {
+      folding_.fold({weights_[0], plan_->rows(), width, width}, 1, samples, frame);
+    }
     const fourier::Run run{fourier::Direction::forward, 1, reinterpret_cast<std::byte*>(scratch_[thread]), 1};
     if (real_) {
       real_->run(run, frame, out, 1);
@@ -146,7 +158,8 @@ class CpuStage final : public Stage {
     const auto fill = [&](std::size_t first, std::size_t end, double turns) {
       cf64 factor = cf64(plan_->gains[input]) * turned(turns);
       for (std::size_t bin = first; bin < end; bin += kRun, factor = reference::complex_product(factor, step))
-        scale(std::span<const cf32>(slope, std::min(kRun, end - bin)), cf32(factor), {factors + bin, std::min(kRun, end - bin)});
+        scale(std::span<const cf32>(slope, std::min(kRun, end - bin)), cf32(factor),
+              {factors + bin, std::min(kRun, end - bin)});
     };
     const std::size_t negative = plan_->first_negative();
     fill(0, negative, phase.at_zero);
@@ -164,7 +177,7 @@ class CpuStage final : public Stage {
   cpu::FloatRows rows_{1, 0};
   std::size_t times_in_tile_;
   cpu::FloatRows tiles_, frames_, scratch_{0, 0};  ///< A row for each thread.
-  cpu::FloatRows factors_;                         ///< A row for each input, or for each thread if delays drift.
+  cpu::FloatRows factors_;  ///< A row for each input, or for each thread if delays drift.
   std::optional<fourier::ComplexTransform> transform_;
   std::optional<fourier::RealTransform> real_;
 };

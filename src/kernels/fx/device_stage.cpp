@@ -14,7 +14,8 @@ device::Source weigh_source(std::size_t parts, std::size_t group_size) {
 
 device::Source steer_source(std::size_t group_size) {
   return device::stream_source(
-      "", 2, group_size, std::string(device::source::maths).append(device::source::tone).append(device::source::steer));
+      "", 2, group_size,
+      std::string(device::source::maths).append(device::source::tone).append(device::source::steer));
 }
 
 namespace {
@@ -95,16 +96,20 @@ class DeviceStage final : public Stage {
     parameters.add(device::place_of(context, waiting_));
     parameters.add(uploaded(context, device::slot::kSums, std::as_bytes(segments.places)));
     parameters.add(device::place_of(context, weights_));
-    parameters.add(static_cast<u32>(plan_->size), static_cast<u32>(plan_->inputs), static_cast<u32>(plan_->rows()));
+    parameters.add(static_cast<u32>(plan_->size), static_cast<u32>(plan_->inputs),
+                   static_cast<u32>(plan_->rows()));
     parameters.add(frames);
     const auto source = [&] { return weigh_source(plan_->parts, context.group_size); };
-    context.launch(context.compiled("FxCorrelator's window#" + std::to_string(plan_->parts), source), parameters, count);
+    context.launch(context.compiled("FxCorrelator's window#" + std::to_string(plan_->parts), source),
+                   parameters, count);
     return frames;
   }
 
   void steer(device::Context& context, const Segments& segments, device::Place spectra) const {
     // Both lie within half a turn of 0.
-    const auto fixed_point = [](double turns) { return 2 * static_cast<u64>(static_cast<std::int64_t>(turns * 0x1p63)); };
+    const auto fixed_point = [](double turns) {
+      return 2 * static_cast<u64>(static_cast<std::int64_t>(turns * 0x1p63));
+    };
     std::vector<Steering> steerings(segments.places.size());
     for (std::size_t k = 0; k < steerings.size(); ++k) {
       const Phase phase = plan_->phase(segments.first + k / plan_->inputs, k % plan_->inputs);

@@ -81,10 +81,18 @@ void FxCorrelator::add(SampleSpan x, std::span<const FlaggedTimes> flags) {
   engine_->stream.add(samples);
 }
 
-void FxCorrelator::add(std::span<const std::int8_t> x, std::span<const FlaggedTimes> flags) { engine_->add_real_integers(x, flags); }
-void FxCorrelator::add(std::span<const std::int16_t> x, std::span<const FlaggedTimes> flags) { engine_->add_real_integers(x, flags); }
-void FxCorrelator::add(std::span<const cs4> x, std::span<const FlaggedTimes> flags) { engine_->add_nibbles(x, flags); }
-void FxCorrelator::add(std::span<const cu4> x, std::span<const FlaggedTimes> flags) { engine_->add_nibbles(x, flags); }
+void FxCorrelator::add(std::span<const std::int8_t> x, std::span<const FlaggedTimes> flags) {
+  engine_->add_real_integers(x, flags);
+}
+void FxCorrelator::add(std::span<const std::int16_t> x, std::span<const FlaggedTimes> flags) {
+  engine_->add_real_integers(x, flags);
+}
+void FxCorrelator::add(std::span<const cs4> x, std::span<const FlaggedTimes> flags) {
+  engine_->add_nibbles(x, flags);
+}
+void FxCorrelator::add(std::span<const cu4> x, std::span<const FlaggedTimes> flags) {
+  engine_->add_nibbles(x, flags);
+}
 
 void FxCorrelator::add(const PackedSamples& x, std::span<const FlaggedTimes> flags) {
   const std::size_t levels = x.levels.size();
@@ -97,7 +105,8 @@ void FxCorrelator::add(const PackedSamples& x, std::span<const FlaggedTimes> fla
     throw_wrong_size(Engine::kAdd, "x.bytes", x.bytes.size(), bytes_for(x.times * in_time));
   engine_->add_decoded(x.bytes.data(), x.times * inputs(), options().is_real, flags,
                        [&](std::size_t first, std::span<float> floats) {
-                         unpack_levels(x.bytes.subspan(bytes_for(first), bytes_for(floats.size())), x.levels, floats);
+                         unpack_levels(x.bytes.subspan(bytes_for(first), bytes_for(floats.size())), x.levels,
+                                       floats);
                        });
 }
 
@@ -105,7 +114,8 @@ void FxCorrelator::merge(const FxCorrelator& other) {
   const fx::Plan& own = engine_->stream.plan();
   const fx::Plan& its = other.engine_->stream.plan();
   if (own.inputs != its.inputs || own.size != its.size || own.parts != its.parts || own.weights != its.weights)
-    throw_bad_argument("FxCorrelator::merge", "`other` must have the same inputs, size, kind of voltage, and window or taps");
+    throw_bad_argument("FxCorrelator::merge",
+                       "`other` must have the same inputs, size, kind of voltage, and window or taps");
   engine_->stream.merge(other.engine_->stream);
 }
 

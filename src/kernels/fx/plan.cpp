@@ -17,7 +17,8 @@ std::vector<T> for_each_input(const char* name, const std::vector<T>& given, std
   if (given.empty()) return std::vector<T>(inputs, usual);
   if (given.size() != inputs) {
     throw_bad_argument(kClassName, "`" + std::string(name) + "` must have a value for each of the " +
-                                       std::to_string(inputs) + " inputs, but has " + std::to_string(given.size()));
+                                       std::to_string(inputs) + " inputs, but has " +
+                                       std::to_string(given.size()));
   }
   return given;
 }
@@ -40,9 +41,10 @@ std::vector<float> weights_of(std::size_t size, const FxOptions& options) {
 /// Few inputs gain more from spectra that stay in cache than from long sums, and many the other way round.
 std::size_t segments_in_block(std::size_t inputs, std::size_t bins) {
   const std::size_t bytes = inputs * bins * sizeof(cf32);
-  const std::size_t most = std::max<std::size_t>((std::size_t{64} << 20) / bytes, std::min<std::size_t>(inputs, 16));
+  const std::size_t most =
+      std::max<std::size_t>((std::size_t{64} << 20) / bytes, std::min<std::size_t>(inputs, 16));
   if (inputs > 24) return std::min<std::size_t>(192, most);
-  return std::min(most, std::clamp<std::size_t>((std::size_t{256} << 10) / bytes, inputs <= 4 ? 16 : 64, 512));
+  return std::min(most, std::clamp<std::size_t>((std::size_t{256} << 10) / bytes, inputs <= 4 ? 32 : 64, 512));
 }
 
 }  // namespace
@@ -71,8 +73,10 @@ Plan::Plan(std::size_t input_count, std::size_t transform_size, FxOptions given)
   const std::int64_t end = latest_end(options.first_segment);
   if (static_cast<std::int64_t>(options.first_time) > end + static_cast<std::int64_t>(FxCorrelator::kLongest))
     throw_bad_argument(kClassName, "`first_segment` must not lie far before `first_time`");
-  if (static_cast<std::size_t>(end - earliest_start(options.first_segment)) > FxCorrelator::kMostWaiting / inputs)
-    throw_bad_argument(kClassName, "a segment and the delays' spread, times the inputs, must come to at most 2^29");
+  if (static_cast<std::size_t>(end - earliest_start(options.first_segment)) >
+      FxCorrelator::kMostWaiting / inputs)
+    throw_bad_argument(kClassName,
+                       "a segment and the delays' spread, times the inputs, must come to at most 2^29");
 }
 
 std::int64_t Plan::earliest_start(std::uint64_t segment) const {

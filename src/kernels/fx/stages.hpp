@@ -46,9 +46,7 @@ class Stage {
 std::unique_ptr<Stage> cpu_stage(std::shared_ptr<const Plan> plan, unsigned threads);
 std::unique_ptr<Stage> device_stage(std::shared_ptr<const Plan> plan, const Device& device);
 
-
 device::Source weigh_source(std::size_t parts, std::size_t group_size);
 device::Source steer_source(std::size_t group_size);
-
 
 }  // namespace argand::fx

@@ -18,7 +18,9 @@ Stream::Stream(std::shared_ptr<const Plan> shared_plan, unsigned threads, std::o
   reset();
 }
 
-Stream::Stream(const Stream& other) : Stream(other.plan_, other.threads_, other.device_) { restore(other.state()); }
+Stream::Stream(const Stream& other) : Stream(other.plan_, other.threads_, other.device_) {
+  restore(other.state());
+}
 
 void Stream::flag(std::span<const FlaggedTimes> flags) {
   for (const FlaggedTimes& flag : flags) flags_.add(flag, time_);
@@ -27,7 +29,8 @@ void Stream::flag(std::span<const FlaggedTimes> flags) {
 void Stream::add(SampleArray x) {
   const std::size_t inputs = plan_->inputs;
   for (std::size_t done = 0; done < x.size;) {
-    const std::size_t times = std::min<std::uint64_t>((x.size - done) / inputs, until_segments(segments_in_step()));
+    const std::size_t times =
+        std::min<std::uint64_t>((x.size - done) / inputs, until_segments(segments_in_step()));
     hold(x.part(done, times * inputs));
     done += times * inputs;
     transform_complete_segments();
@@ -40,11 +43,13 @@ std::size_t Stream::segments_in_step() const {
 
 std::uint64_t Stream::until_segments(std::uint64_t count) const {
   if (count == 0) return 0;
-  return static_cast<std::uint64_t>(std::max<std::int64_t>(0, plan_->latest_end(next_segment_ + count - 1) - time_));
+  return static_cast<std::uint64_t>(
+      std::max<std::int64_t>(0, plan_->latest_end(next_segment_ + count - 1) - time_));
 }
 
 std::size_t Stream::times_needed(std::int64_t time, std::uint64_t next_segment) const {
-  const std::int64_t first = std::max(plan_->earliest_start(next_segment), static_cast<std::int64_t>(plan_->options.first_time));
+  const std::int64_t first =
+      std::max(plan_->earliest_start(next_segment), static_cast<std::int64_t>(plan_->options.first_time));
   return static_cast<std::size_t>(std::max<std::int64_t>(0, time - first));
 }
 
@@ -106,7 +111,8 @@ void Stream::count(std::span<const std::uint32_t> places) {
 
 void Stream::add_block_to(Correlator<cf32>& sums) const {
   const std::size_t stride = stage_->spectrum_stride();
-  sums.add(stage_->spectra(), {plan_->bins, in_block_, plan_->inputs, 1, plan_->inputs * stride, stride}, {threads_});
+  sums.add(stage_->spectra(), {plan_->bins, in_block_, plan_->inputs, 1, plan_->inputs * stride, stride},
+           {threads_});
 }
 
 Correlator<cf32> Stream::all_sums() const {
@@ -151,12 +157,18 @@ void Stream::reset() {
 FxCorrelator::State Stream::state() const {
   const std::size_t times = times_needed(time_, next_segment_);
   const std::span<const cf64> sums = sums_.triangles();
-  FxCorrelator::State state{static_cast<std::uint64_t>(time_), next_segment_, segments_, {sums.begin(), sums.end()}, counts(),
+  FxCorrelator::State state{static_cast<std::uint64_t>(time_),
+                            next_segment_,
+                            segments_,
+                            {sums.begin(), sums.end()},
+                            counts(),
                             std::vector<cf32>(in_block_ * plan_->inputs * plan_->bins),
-                            std::vector<float>(times * plan_->inputs * plan_->parts), flags_.all()};
+                            std::vector<float>(times * plan_->inputs * plan_->parts),
+                            flags_.all()};
   if (times > 0) stage_->get(held_ - times, state.waiting);
   for_each_run_of_spectra(in_block_, [&](std::span<cf32> in_block, std::size_t first) {
-    copy_bytes(std::as_bytes(in_block), std::as_writable_bytes(std::span(state.spectra).subspan(first, in_block.size())));
+    copy_bytes(std::as_bytes(in_block),
+               std::as_writable_bytes(std::span(state.spectra).subspan(first, in_block.size())));
   });
   return state;
 }
@@ -166,10 +178,11 @@ void Stream::restore(const FxCorrelator::State& state) {
   constexpr std::uint64_t kLatest = std::uint64_t{1} << 57;
   const auto time = static_cast<std::int64_t>(state.time);
   const auto is_within = [&](const FlaggedTimes& flag) {
-    return flag.input < plan_->inputs && flag.first_time <= state.time && flag.times <= state.time - flag.first_time;
+    return flag.input < plan_->inputs && flag.first_time <= state.time &&
+           flag.times <= state.time - flag.first_time;
   };
-  if (state.time > kLatest || state.time < plan_->options.first_time || state.next_segment > kLatest / plan_->size ||
-      !std::ranges::all_of(state.flags, is_within) ||
+  if (state.time > kLatest || state.time < plan_->options.first_time ||
+      state.next_segment > kLatest / plan_->size || !std::ranges::all_of(state.flags, is_within) ||
       std::ranges::any_of(state.counts, [&](std::uint64_t count) { return count > state.segments; }))
     throw_bad_argument(kName, "`state` has times, flags or counts that no stream gives");
   const std::size_t times = times_needed(time, state.next_segment);

@@ -45,7 +45,8 @@ class Stream {
   void add_block_to(Correlator<cf32>& sums) const;
   [[nodiscard]] Correlator<cf32> all_sums() const;
   /// Calls `visit(bins, first)` for the block's first segments. `first` is where the bins would lie unpadded.
-  void for_each_run_of_spectra(std::size_t segments, const std::function<void(std::span<cf32>, std::size_t)>& visit) const;
+  void for_each_run_of_spectra(std::size_t segments,
+                               const std::function<void(std::span<cf32>, std::size_t)>& visit) const;
 
   std::shared_ptr<const Plan> plan_;
   unsigned threads_;

@@ -6,7 +6,8 @@
 namespace argand::device {
 
 Source rotate_source(std::size_t group_size) {
-  return stream_source("", 2, group_size, std::string(source::maths).append(source::tone).append(source::rotate));
+  return stream_source("", 2, group_size,
+                       std::string(source::maths).append(source::tone).append(source::rotate));
 }
 
 Source phase_step_source(std::size_t group_size) {
