@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "intel.hpp"
 #include "volk_rival.hpp"
@@ -10,13 +11,16 @@
 namespace argand::bench {
 namespace {
 
-void compare_power(Report& report, unsigned n, bool constant_envelope) {
-  const std::string name = "power_stats cf32";
+enum class Envelope { noise, fm, psk };
+
+void compare_power(Report& report, unsigned n, Envelope envelope) {
+  const std::string name = envelope == Envelope::psk ? "power_stats cf32, 8-PSK" : "power_stats cf32";
   if (!report.wants(name)) return;
   Arena arena;
   const auto x = arena.random<cf32>(n);
-  if (constant_envelope) {
-    for (cf32& sample : x) sample /= std::abs(sample);
+  for (cf32& sample : x) {
+    if (envelope == Envelope::fm) sample /= std::abs(sample);
+    if (envelope == Envelope::psk) sample = std::polar(1.0F, std::floor(4 * sample.real()) * std::numbers::pi_v<float> / 4);
   }
   const auto scratch = arena.random<float>(n);
   const auto chain = timed([=] {
@@ -213,9 +217,9 @@ void compare_maps(Report& report, unsigned n) {
 }  // namespace
 
 void compare_signal_kernels(Report& report) {
-  for (const bool constant_envelope : {false, true}) {
-    report.section(constant_envelope ? "Power, constant envelope" : "Power statistics", kTraffic);
-    for (const unsigned n : {1021, 16381, 16384, 1 << 24}) compare_power(report, n, constant_envelope);
+  for (const Envelope envelope : {Envelope::noise, Envelope::fm, Envelope::psk}) {
+    report.section(envelope == Envelope::noise ? "Power statistics" : "Power, constant envelope", kTraffic);
+    for (const unsigned n : {1021, 16381, 16384, 1 << 24}) compare_power(report, n, envelope);
   }
   report.section("Dot products", kTraffic);
   for (const unsigned n : {31, 2039, 2048}) compare_dots(report, n);

@@ -5,7 +5,28 @@ namespace argand::bench {
 
 constexpr std::size_t kStreamed = 1 << 24;
 
+namespace {
+
+/// The NaN is the last number, where it takes longest to find.
+void compare_with_a_nan(Report& report, std::size_t n) {
+  Arena arena;
+  const auto clean = arena.random<cf32>(n), spoiled = arena.random<cf32>(n), y = arena.random<cf32>(n);
+  spoiled.back().imag(NAN);
+  const auto row = [&](const char* name, auto reduce) {
+    report.row(name, n, OURS(keep(reduce(spoiled))), {}, OURS(keep(reduce(clean))));
+  };
+  row("sum cf32", [](std::span<const cf32> x) { return sum(x); });
+  row("dot_conj cf32", [y](std::span<const cf32> x) { return dot_conj(x, y); });
+  row("variance cf32", [](std::span<const cf32> x) { return variance(x); });
+  row("power_stats cf32", [](std::span<const cf32> x) { return power_stats(x); });
+}
+
+}  // namespace
+
 void compare_streaming(Report& report) {
+  report.section("With one NaN", "the same without it");
+  for (const std::size_t length : {1021, 16384}) compare_with_a_nan(report, length);
+
   constexpr std::size_t n = kStreamed;
   Arena arena;
   const auto x = arena.random<cf32>(n), y = arena.random<cf32>(n), out = arena.random<cf32>(n);

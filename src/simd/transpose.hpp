@@ -20,7 +20,9 @@ HWY_INLINE void transpose(V& first, V& second) {
   first = as<float>(lower);
 }
 template <class V>
-HWY_INLINE void transpose(V (&rows)[2]) { transpose(rows[0], rows[1]); }
+HWY_INLINE void transpose(V (&rows)[2]) {
+  transpose(rows[0], rows[1]);
+}
 
 /// Squares of 4 x 4 floats.
 template <class V>
@@ -60,7 +62,8 @@ HWY_INLINE auto from_blocks(auto block_at, std::size_t first = 0) {
     return block_at(first);
   } else {
     const auto low = from_blocks<kBlocks / 2>(block_at, first);
-    return hn::Combine(hn::Twice<hn::DFromV<decltype(low)>>{}, from_blocks<kBlocks / 2>(block_at, first + kBlocks / 2), low);
+    return hn::Combine(hn::Twice<hn::DFromV<decltype(low)>>{},
+                       from_blocks<kBlocks / 2>(block_at, first + kBlocks / 2), low);
   }
 }
 

@@ -102,7 +102,9 @@ class Correlation {
     return is_channel_last ? Method::transposed_channels : Method::each_channel;
   }
 
-  [[nodiscard]] bool uses_lanes() const { return method_ == Method::channel_lanes || method_ == Method::time_lanes; }
+  [[nodiscard]] bool uses_lanes() const {
+    return method_ == Method::channel_lanes || method_ == Method::time_lanes;
+  }
 
   /// Channels that share cache lines are summed close together.
   [[nodiscard]] std::size_t channels_in_group() const {
@@ -129,8 +131,7 @@ class Correlation {
   }
 
   [[nodiscard]] std::size_t kernel_workspace_bytes() const {
-    if (uses_lanes())
-      return lane_workspace_bytes(x_.inputs);
+    if (uses_lanes()) return lane_workspace_bytes(x_.inputs);
     const std::size_t transposed = method_ == Method::transposed_channels ? group_ * transposed_stride() : 0;
     return workspace_bytes(y_.inputs) + (transposed * sizeof(Sample) + 63) / 64 * 64;
   }
@@ -219,7 +220,8 @@ class Correlation {
       x_stride = y_stride = transposed_stride();
     }
     if (uses_lanes()) {
-      return std::get<AddLaneSums<Sample>>(table_.lane_sums)({job, method_ == Method::time_lanes, channels, x_stride, out_stride});
+      return std::get<AddLaneSums<Sample>>(table_.lane_sums)(
+          {job, method_ == Method::time_lanes, channels, x_stride, out_stride});
     }
     for (std::size_t c = 0; c < channels; ++c) {
       OuterSums<Sample> one = job;

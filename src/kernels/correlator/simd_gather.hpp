@@ -149,7 +149,8 @@ class LaneGather {
           V of[4];
 #pragma GCC unroll 4
           for (std::size_t r = 0; r < 4; ++r)
-            of[r] = as_floats(from_blocks([&](std::size_t b) ARGAND_LAMBDA { return block_at(from + k + offsets[c + 4 * b + r]); }));
+            of[r] = as_floats(from_blocks(
+                [&](std::size_t b) ARGAND_LAMBDA { return block_at(from + k + offsets[c + 4 * b + r]); }));
           transpose(of);
           LaneValues* const to = values + c / kVector * vector_step + row * kRowStep + k * kStep;
           to[0].set({of[0], of[1]});

@@ -1,14 +1,16 @@
 // One fast pass computes each sample's power in float, and keeps each block's largest. The few blocks that
 // may hold the peak are then read again, from cache, in double precision.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 
 #include "kernels/power/table.hpp"
 // Only now, since they set the target.
 #include "kernels/power/simd_bytes.hpp"
-#include "kernels/power/simd_exact.hpp"
+#include "kernels/power/simd_envelope.hpp"
 #include "simd/rows.hpp"
 #include "simd/sums.hpp"
 
@@ -16,40 +18,8 @@ HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
 namespace kernels {
 
-using Floats = Vec<float>;
 using Ints = Vec<std::int32_t>;
 using Shorts = Vec<std::int16_t>;
-
-/// The largest float power of each block of a run.
-class BlockPeaks {
- public:
-  HWY_INLINE void end_block(Floats powers, std::size_t end) {
-    hn::Store(powers, Tag<float>{}, peaks_[blocks_]);
-    ends_[blocks_++] = static_cast<std::uint32_t>(end);
-  }
-
-  [[nodiscard]] HWY_INLINE float greatest() const {
-    Floats peaks = splat<Floats>(0);
-    for (std::size_t block = 0; block < blocks_; ++block) peaks = hn::Max(peaks, of(block));
-    return lane_max(peaks);
-  }
-
-  /// Calls `visit(begin, end)` for each block that reaches `power`, until it returns false.
-  HWY_INLINE void for_blocks_reaching(float power, auto visit) const {
-    for (std::size_t block = 0; block < blocks_; ++block) {
-      if (hn::AllTrue(Tag<float>{}, of(block) < splat<Floats>(power))) continue;
-      if (!visit(block == 0 ? 0 : ends_[block - 1], ends_[block])) return;
-    }
-  }
-
- private:
-  [[nodiscard]] HWY_INLINE Floats of(std::size_t block) const { return hn::Load(Tag<float>{}, peaks_[block]); }
-
-  static constexpr std::size_t kMostBlocks = kRunLength / (kChains / 2 * kTermsInARow * kLanes<float>)+2;
-  HWY_ALIGN float peaks_[kMostBlocks][kLanes<float>];
-  std::uint32_t ends_[kMostBlocks];
-  std::size_t blocks_ = 0;
-};
 
 // A reader turns a step of samples into float powers, and keeps the sums that depend on the sample type.
 // The first `kSums` of the loop's float sums are its own. Its powers are those of `kGain` times the samples.
@@ -192,6 +162,9 @@ HWY_API PowerSums measure(std::size_t n, const Sample* x, double zero, ClipLevel
     if (zero == kMidRange<Part<Sample>> - 0.5) return measure_bytes<true>(n, x);
   }
   if (!Reader::accepts(zero, clip)) return measure_exactly<form>(n, x, zero, clip);
+  if constexpr (form == Form::power && kIsComplex<Sample>) {
+    if (const std::optional<PowerSums> sums = measure_envelope(n, x)) return *sums;
+  }
 
   Reader reader(zero, clip);
   BlockPeaks blocks;
@@ -214,14 +187,23 @@ HWY_API PowerSums measure(std::size_t n, const Sample* x, double zero, ClipLevel
   reader.finish(result, sums.of);
   if constexpr (form != Form::power) result.magnitude = {sums.of[Reader::kSums].total() / Reader::kGain};
   const float rough_peak = blocks.greatest();
-  const bool left_float_range =
-      kIsComplex<Sample> && !(std::isfinite(result.power.high) && rough_peak > 0x1p-60F);
-  if (left_float_range) return measure_exactly<form>(n, x, zero, clip);
+  if constexpr (kIsComplex<Sample>) {
+    if (form != Form::signal && std::isnan(result.power.high)) {
+      result.offer_peak(result.power.high, first_nan(2 * n, flat(x)) / 2);
+      return result;
+    }
+    if (!(std::isfinite(result.power.high) && rough_peak > 0x1p-60F)) return measure_exactly<form>(n, x, zero, clip);
+    const float threshold = rough_peak * (1 - 0x1p-21F);
+    blocks.for_blocks_reaching(threshold, [&](std::size_t begin, std::size_t end) ARGAND_LAMBDA {
+      offer_candidates(result, x, begin, end, threshold, [=](std::size_t i) ARGAND_LAMBDA { return norm(planar(load(x + i, whole))); });
+      return true;
+    });
+    return result;
+  }
 
   double peak = -1;
   std::size_t peak_block = 0;
-  const float threshold = kIsComplex<Sample> ? rough_peak * (1 - 0x1p-21F) : rough_peak;
-  blocks.for_blocks_reaching(threshold, [&](std::size_t begin, std::size_t end) ARGAND_LAMBDA {
+  blocks.for_blocks_reaching(rough_peak, [&](std::size_t begin, std::size_t end) ARGAND_LAMBDA {
     const double candidate =
         Reader::kExactPowers ? rough_peak / (Reader::kGain * Reader::kGain) : exact_peak(x, begin, end, zero);
     if (candidate > peak) {

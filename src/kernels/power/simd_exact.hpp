@@ -67,7 +67,7 @@ template <class Sample>
 HWY_INLINE double exact_peak(const Sample* x, std::size_t begin, std::size_t end, double zero) {
   Doubles peaks = splat<Doubles>(0);
   if constexpr (std::is_same_v<Sample, cf32>) {
-    // A constant envelope brings every sample here. A float's square is exact, so fusing changes nothing.
+    // A float's square is exact, so fusing changes nothing.
     const std::size_t whole_end = zero == 0 ? end - (end - begin) % kLanes<double> : begin;
 #pragma GCC unroll 4
     for (; begin < whole_end; begin += kLanes<double>)

@@ -88,15 +88,31 @@ HWY_API Products products(std::size_t n, SplitPointer<const T> x, SplitPointer<c
   return {sums.of[0].total(), sums.of[1].total(), sums.of[2].total(), sums.of[3].total()};
 }
 
-HWY_API Totals dot(std::size_t n, auto x, auto y) {
+template <bool kConjugates>
+HWY_NOINLINE Totals long_dot(std::size_t n, auto x, auto y) {
   const Products sums = products(n, x, y);
+  if (kConjugates) return totals(n, {sums.re_re + sums.im_im, sums.im_re - sums.re_im});
   return totals(n, {sums.re_re - sums.im_im, sums.im_re + sums.re_im});
 }
 
-HWY_API Totals dot_conj(std::size_t n, auto x, auto y) {
-  const Products sums = products(n, x, y);
-  return totals(n, {sums.re_re + sums.im_im, sums.im_re - sums.re_im});
+template <bool kConjugates, class Array>
+HWY_API Totals complex_dot(std::size_t n, Array x, Array y) {
+  if constexpr (std::is_same_v<Array, const cf32*>) {
+    if (n <= kTermsInARow * kLanes<float>) {
+      const auto sum = short_sum<float>(2 * n, [=](std::size_t i, auto count, Vec<float> so_far) ARGAND_LAMBDA {
+        const Vec<float> a = in_register(load(flat(x) + i, count));
+        const Vec<float> re = duplicate_even(load(flat(y) + i, count));
+        const Vec<float> crossed = swap_pairs(a) * duplicate_odd(load(flat(y) + i, count));
+        return so_far + (kConjugates ? mul_sub_odd(a, re, crossed) : mul_sub_even(a, re, crossed));
+      });
+      return totals(n, {hn::GetLane(sum), hn::GetLane(swap_pairs(sum))});
+    }
+  }
+  return long_dot<kConjugates>(n, x, y);
 }
+
+HWY_API Totals dot(std::size_t n, auto x, auto y) { return complex_dot<false>(n, x, y); }
+HWY_API Totals dot_conj(std::size_t n, auto x, auto y) { return complex_dot<true>(n, x, y); }
 
 /// The sums of `x - origin` and of its square, where even and odd lanes have an origin each.
 template <class T>
@@ -134,7 +150,7 @@ HWY_API Moments variance(std::size_t n, const Element* x) {
   const cf64 guess = Mean<cf64>::finish(sum(std::min<std::size_t>(n, 2048), x));
   const Moments first = about(std::isfinite(guess.real() + guess.imag()) ? guess : cf64(x[0]));
   const bool is_near = 256 * std::norm(first.offset()) * first.count() < first.spread.value();
-  return is_near ? first : about(first.origin + first.offset());
+  return is_near || std::isnan(first.spread.value()) ? first : about(first.origin + first.offset());
 }
 template <class T>
 HWY_API Moments variance(std::size_t n, SplitPointer<const T> x) {
