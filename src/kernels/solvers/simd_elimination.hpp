@@ -1,0 +1,197 @@
+// Gaussian elimination, with partial pivoting or on a Hermitian matrix's upper triangle.
+//
+// A step works on whole chunks, and so may leave anything below the diagonal.
+#pragma once
+
+#include "kernels/solvers/simd_layouts.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace argand::ARGAND_SIMD_TARGET::solving {
+
+/// Takes `factors[i]` times `source` from chunk c of each row i in a range.
+template <class W>
+HWY_INLINE void subtract_multiples(const W m, std::size_t c, std::size_t begin, std::size_t end,
+                                   const typename W::Z* factors, typename W::Z source) {
+  for (std::size_t i = begin; i < end; ++i) {
+    const typename W::Z factor{in_register(factors[i].re), in_register(factors[i].im)};
+    m.set_chunk(i, c, less_product(m.chunk(i, c), factor, source));
+  }
+}
+
+/// Leaves the pivots on the diagonal and their reciprocals in `inverses`. It gives the lanes that are sound.
+template <class W>
+HWY_NOINLINE auto eliminate_hermitian(const W m, typename W::Z* inverses) {
+  using T = typename W::T;
+  using V = typename W::V;
+  const std::size_t n = m.rows;
+  V least[max_solver_rows];
+  for (std::size_t k = 0; k < n; ++k) {
+    least[k] = hn::MulAdd(hn::Abs(m.element(k, k).re), splat<V>(solvers::kLeastPivot<T>),
+                          splat<V>(std::numeric_limits<T>::min()));
+  }
+  auto is_sound = hn::FirstN(Tag<T>{}, kLanes<T>);
+  for (std::size_t k = 0; k < n; ++k) {
+    const V pivot = m.element(k, k).re;
+    is_sound = hn::And(is_sound, pivot > least[k]);
+    const V inverse = splat<V>(1) / pivot;
+    // The later rows of `inverses` are free for this step's factors.
+    typename W::Z* const factors = inverses;
+    inverses[k] = {inverse, splat<V>(0)};
+    for (std::size_t i = k + 1; i < n; ++i) factors[i] = conjugate(m.element(k, i)) * inverse;
+    for (std::size_t c = m.chunk_of(k + 1); c < m.chunks; ++c)
+      subtract_multiples(m, c, k + 1, std::min(n, (c + 1) * W::kChunkColumns), factors, m.chunk(k, c));
+  }
+  return is_sound;
+}
+
+/// The size of all that was subtracted to make pivot k, which it finds by following that row back through the
+/// exchanges.
+template <class W>
+HWY_NOINLINE typename W::V subtracted_from_pivot(const W m, std::size_t k) {
+  using T = typename W::T;
+  alignas(64) T sums[kLanes<T>] = {};
+  for (std::size_t lane = 0; lane < W::kMatrices; ++lane) {
+    const auto pivot_row = [&](std::size_t step)
+                               ARGAND_LAMBDA { return step + whole_number(m.note(step, step)[lane]); };
+    std::size_t row = pivot_row(k);
+    for (std::size_t step = k; step-- > 0;) {
+      const T* const above = m.parts(step, k) + lane;
+      sums[lane] += m.note(step, row)[lane] * (std::abs(above[0]) + std::abs(above[kLanes<T>]));
+      if (row == pivot_row(step)) row = step;
+    }
+  }
+  return m.total(hn::Load(Tag<T>{}, sums));
+}
+
+/// As `eliminate_hermitian`, but with each column's largest element for its pivot. Step k notes how far below
+/// the diagonal that lay, at (k, k), and the size of row i's factor at (k, i).
+template <class W>
+HWY_NOINLINE auto eliminate_with_pivoting(const W m, typename W::Z* inverses) {
+  using T = typename W::T;
+  using V = typename W::V;
+  using Z = typename W::Z;
+  const std::size_t n = m.rows;
+  const V one = splat<V>(1);
+  const V least_normal = splat<V>(std::numeric_limits<T>::min());
+  hn::Mask<Tag<T>> is_pivot[max_solver_rows];
+  auto is_sound = hn::FirstN(Tag<T>{}, kLanes<T>);
+
+  for (std::size_t k = 0; k < n; ++k) {
+    const Z corner = m.element(k, k);
+    Z pivot = corner;
+    V size = size_of(corner);
+    V place = splat<V>(0);
+    V distance = one;
+    for (std::size_t i = k + 1; i < n; ++i, distance += one) {
+      const Z candidate = m.element(i, k);
+      const auto is_larger = size_of(candidate) > size;
+      size = max_or_first(size, size_of(candidate));
+      pivot = chosen(is_larger, candidate, pivot);
+      place = hn::IfThenElse(is_larger, distance, place);
+    }
+    const V scale = one / size;
+    const Z unit = pivot * scale;
+    const Z inverse = conjugate(unit) * (scale / norm(unit));
+
+    m.set_note(k, k, place);
+
+    // No factor's size is above 2, which is enough to clear most pivots.
+    V above = splat<V>(0);
+    for (std::size_t i = 0; i < k; ++i) above += size_of(m.element(i, k));
+    is_sound = hn::And(is_sound, hn::And(size > least_normal, scale > splat<V>(0)));
+    if (!hn::AllFalse(Tag<T>{}, hn::And(is_sound, size <= above * splat<V>(2 * solvers::kLeastPivot<T>))))
+      is_sound = hn::And(is_sound, size > subtracted_from_pivot(m, k) * splat<V>(solvers::kLeastPivot<T>));
+
+    Z* const factors = inverses;
+    inverses[k] = inverse;
+    distance = one;
+    for (std::size_t i = k + 1; i < n; ++i, distance += one) {
+      is_pivot[i] = place == distance;
+      factors[i] = chosen(is_pivot[i], corner, m.element(i, k)) * inverse;
+      m.set_note(k, i, size_of(factors[i]));
+    }
+
+    for (std::size_t c = m.chunk_of(k + 1); c < m.chunks; ++c) {
+      const Z displaced = m.chunk(k, c);
+      Z source = displaced;
+      if constexpr (W::kInLanes) {
+        // Each lane exchanges rows of its own.
+        for (std::size_t i = k + 1; i < n; ++i) source = chosen(is_pivot[i], m.chunk(i, c), source);
+        for (std::size_t i = k + 1; i < n; ++i)
+          m.set_chunk(i, c, less_product(chosen(is_pivot[i], displaced, m.chunk(i, c)), factors[i], source));
+      } else {
+        const std::size_t row = k + whole_number(hn::GetLane(place));
+        source = m.chunk(row, c);
+        m.set_chunk(row, c, displaced);
+        subtract_multiples(m, c, k + 1, n, factors, source);
+      }
+      m.set_chunk(k, c, source);
+    }
+  }
+  return is_sound;
+}
+
+/// Turns the right-hand sides into the solutions.
+template <class W>
+HWY_NOINLINE void substitute_back(const W m, const typename W::Z* inverses) {
+  for (std::size_t k = m.rows; k-- > 0;) {
+    for (std::size_t c = m.side; c < m.chunks; ++c) {
+      const typename W::Z solved = m.chunk(k, c) * inverses[k];
+      m.set_chunk(k, c, solved);
+      for (std::size_t i = k; i-- > 0;) m.set_chunk(i, c, less_product(m.chunk(i, c), m.element(i, k), solved));
+    }
+  }
+}
+
+template <class W>
+void factor(const solvers::Batch<typename W::T>& batch, std::size_t first, std::byte* memory) {
+  using V = typename W::V;
+  const std::size_t n = batch.rows;
+  const W m(memory, n, 0);
+  typename W::Z inverses[max_solver_rows];
+  read_matrices(m, batch, first);
+  note_failures<W>(eliminate_hermitian(m, inverses), batch, first);
+
+  const V zero = splat<V>(0);
+  for (std::size_t k = 0; k < n; ++k) {
+    const V root = hn::Sqrt(m.element(k, k).re);
+    const V scale = splat<V>(1) / root;
+    for (std::size_t c = 0; c < m.chunk_of(k); ++c) m.set_chunk(k, c, {zero, zero});
+    for (std::size_t c = m.chunk_of(k); c < m.side; ++c)
+      m.set_chunk(k, c, m.from_column(k, c, m.chunk(k, c) * scale));
+    m.set_element(k, k, {root, zero});
+  }
+  const typename W::template Starts<typename W::T> out(batch.out, n * n, first, batch.count);
+  for (std::size_t i = 0; i < n; ++i) m.template write<Run::adjoint>(out, i * n, n, 0, i);
+}
+
+template <class W>
+void solve(const solvers::Batch<typename W::T>& batch, std::size_t first, std::byte* memory) {
+  using T = typename W::T;
+  const std::size_t n = batch.rows;
+  const typename W::template Starts<T> out(batch.out, n * batch.columns, first, batch.count);
+  typename W::Z inverses[max_solver_rows];
+  for (std::size_t done = 0; done < batch.columns; done += solvers::kMostColumns) {
+    const std::size_t columns = std::min(solvers::kMostColumns, batch.columns - done);
+    const W m(memory, n, columns);
+    read_matrices(m, batch, first);
+    if (batch.operation == solvers::Operation::inverse) {
+      m.set_side_to_identity();
+    } else {
+      const typename W::template Starts<const T> b(batch.b, batch.b_stride, first, batch.count);
+      if (batch.columns == 1) m.template read<Run::down>(b, 0, n, 0, m.side_column());
+      for (std::size_t i = 0; i < n && batch.columns > 1; ++i)
+        m.template read<Run::across>(b, i * batch.columns + done, columns, i, m.side_column());
+    }
+    note_failures<W>(
+        batch.is_hermitian ? eliminate_hermitian(m, inverses) : eliminate_with_pivoting(m, inverses), batch,
+        first);
+    substitute_back(m, inverses);
+    if (batch.columns == 1) m.template write<Run::down>(out, 0, n, 0, m.side_column());
+    for (std::size_t i = 0; i < n && batch.columns > 1; ++i)
+      m.template write<Run::across>(out, i * batch.columns + done, columns, i, m.side_column());
+  }
+}
+
+}  // namespace argand::ARGAND_SIMD_TARGET::solving
+HWY_AFTER_NAMESPACE();
