@@ -21,7 +21,8 @@ _REASONS = {
 class MatrixError(np.linalg.LinAlgError):
     """Some matrices of a batch have no result.
 
-    `indices` has the index of each, as a tuple. `result` is what the call would have returned, with NaN for those.
+    `indices` has the index of each, as a tuple. `result` is what the call would have returned, with NaN for
+    those.
     """
 
     def __init__(self, message: str, indices: list[Shape] | None = None, result: Any = None) -> None:
@@ -139,8 +140,8 @@ def solve(
 ) -> Any:
     """The x for which `a @ x == b`, as `numpy.linalg.solve` gives it, for up to 64 rows.
 
-    `b` is one vector, or (..., rows, columns), and the batches broadcast. `positive_definite` is faster, and reads
-    only the lower triangle. A singular matrix raises MatrixError. With `check=False` it only gives NaN.
+    `b` is one vector, or (..., rows, columns), and the batches broadcast. `positive_definite` is faster, and
+    reads only the lower triangle. A singular matrix raises MatrixError. With `check=False` it only gives NaN.
     """
     with Call(device, threads) as call:
         sides = call.array(b, "b")
