@@ -13,8 +13,8 @@ from ._signals import dense_signal
 class Delay(NamedTuple):
     """The strongest peak of a correlation: `x[t]` is most like `y[t - delay]`, moved up by `frequency_shift`.
 
-    `delay` is in samples, `coherence` from 0 to 1, and `phase` in radians. Unless `stands_out`, noise could have
-    given such a peak, and the others mean little.
+    `delay` is in samples, `coherence` from 0 to 1, and `phase` in radians. Unless `stands_out`, noise could
+    have given such a peak, and the others mean little.
     """
 
     delay: float

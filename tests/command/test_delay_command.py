@@ -11,10 +11,11 @@ from telescope_files import vdif_frames
 RATE, SIZE = 1e6, 2**15
 
 
-def received(delay=0.0, hertz=0.0, start=0, seed=1):
+def received(delay=0.0, hertz=0.0, start=0, seed=1, band=1.0):
     """What a receiver that starts `start` samples late has of the source, in noise of its own."""
     source = np.random.default_rng(seed).standard_normal(4 * SIZE).view("c16")
     frequencies = np.fft.fftfreq(2 * SIZE)
+    source *= np.abs(frequencies) <= band / 2
     signal = np.fft.ifft(source * np.exp(-2j * np.pi * frequencies * (delay - start)), norm="ortho")[:SIZE]
     noise = np.random.default_rng([seed, abs(int(10 * delay))]).standard_normal(2 * SIZE).view("c16")
     return (signal * np.exp(2j * np.pi * hertz / RATE * np.arange(SIZE)) + noise / 2).astype("c8")
@@ -66,8 +67,10 @@ def test_ranges(pair):
 
 
 def test_start_times_and_tunings_are_allowed_for(tmp_path):
-    a = sigmf(tmp_path / "a", received(20, -99_960, 9000.25), "2024-01-01T00:00:00.00900025Z", 100.1e6)
-    b = sigmf(tmp_path / "b", received(), "2024-01-01T00:00:00Z", 100e6)
+    a = sigmf(
+        tmp_path / "a", received(20, -99_960, 9000.25, band=0.75), "2024-01-01T00:00:00.00900025Z", 100.1e6
+    )
+    b = sigmf(tmp_path / "b", received(band=0.75), "2024-01-01T00:00:00Z", 100e6)
     for files, sign in (((a, b), 1), ((b, a), -1)):
         found = delay(*files, "--samples", "8k")
         assert found["delay_samples"] == pytest.approx(20 * sign, abs=0.03)

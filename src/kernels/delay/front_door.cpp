@@ -51,12 +51,16 @@ class ComplexSignal {
     const std::size_t size = samples_.size();
     std::vector<cf32> bins(std::bit_ceil(size));
     std::ranges::copy(samples_, bins.begin());
-    if (whitens) taper(std::span(bins).first(size));
+    const std::size_t edge = whitens ? size / 16 : 0;
+    taper(std::span(bins).first(size), edge);
     const Fft fft(bins.size());
     fft.forward(bins, bins, {}, how);
     if (whitens) flatten(bins);
     if (drops_half) std::ranges::fill(std::span(bins).last(bins.size() / 2), 0);
     fft.inverse(bins, bins, {.norm = FftNorm::ortho}, how);
+    // Flattening has raised the tapers' own spectrum, which would match the other signal's.
+    std::fill_n(bins.data(), edge, 0);
+    std::fill_n(bins.data() + size - edge, edge, 0);
     copy_ = std::move(bins);
     samples_ = std::span(copy_).first(size);
   }
@@ -74,9 +78,8 @@ class ComplexSignal {
   }
 
  private:
-  /// Sharp ends would spread a strong band over the weak ones, and then match each other at lag 0.
-  static void taper(std::span<cf32> samples) {
-    const std::size_t length = samples.size() / 8;
+  /// Sharp ends would spread a strong band over the weak ones.
+  static void taper(std::span<cf32> samples, std::size_t length) {
     for (std::size_t k = 0; k < length; ++k) {
       const float place = (static_cast<float>(k) + 0.5F) / static_cast<float>(length);
       const float weight = place * place * place * (10 + place * (6 * place - 15));
