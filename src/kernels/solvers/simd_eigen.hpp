@@ -102,7 +102,7 @@ HWY_NOINLINE void tridiagonalise(const W m, Tridiagonal<typename W::V>& t) {
             i, c, less_product(less_product(m.chunk(i, c), w_factor, m.chunk(w, c)), u_factor, m.chunk(u, c)));
       }
     }
-    for (std::size_t c = m.side; c < m.chunks; ++c) subtract_multiples(m, c, k + 1, n, column, combined(c));
+    for (std::size_t c = m.side; c < m.chunks; ++c) subtract_multiples(m, c, k + 1, n, column, {combined(c)});
   }
   t.diagonal[n - 1] = m.element(n - 1, n - 1).re;
   t.beside[n - 1] = zero;

@@ -8,14 +8,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET::solving {
 
-/// Takes `factors[i]` times `source` from chunk c of each row i in a range.
-template <class W>
-HWY_INLINE void subtract_multiples(const W m, std::size_t c, std::size_t begin, std::size_t end,
-                                   const typename W::Z* factors, typename W::Z source) {
+/// Takes `factors[i]` times the sources from the chunks at c of each row i in a range.
+template <std::size_t kChunks, class W>
+HWY_INLINE void subtract_multiples(const W& m, std::size_t c, std::size_t begin, std::size_t end,
+                                   const typename W::Z* factors, const typename W::Z (&sources)[kChunks]) {
   for (std::size_t i = begin; i < end; ++i) {
-    const typename W::Z factor{in_register(factors[i].re), in_register(factors[i].im)};
-    m.set_chunk(i, c, less_product(m.chunk(i, c), factor, source));
+    const typename W::Z factor = in_registers(factors[i]);
+    for (std::size_t k = 0; k < kChunks; ++k) m.set_chunk(i, c + k, less_product(m.chunk(i, c + k), factor, sources[k]));
   }
+}
+
+/// Calls `work(c, count)` on runs of `kMost` chunks, which share their loads, and then on single ones.
+template <std::size_t kMost>
+HWY_INLINE void in_runs(std::size_t begin, std::size_t end, const auto& work) {
+  for (; begin + kMost <= end; begin += kMost) work(begin, std::integral_constant<std::size_t, kMost>{});
+  for (; begin < end; ++begin) work(begin, std::integral_constant<std::size_t, 1>{});
 }
 
 /// Leaves the pivots on the diagonal and their reciprocals in `inverses`. It gives the lanes that are sound.
@@ -39,7 +46,7 @@ HWY_NOINLINE auto eliminate_hermitian(const W m, typename W::Z* inverses) {
     inverses[k] = {inverse, splat<V>(0)};
     for (std::size_t i = k + 1; i < n; ++i) factors[i] = conjugate(m.element(k, i)) * inverse;
     for (std::size_t c = m.chunk_of(k + 1); c < m.chunks; ++c)
-      subtract_multiples(m, c, k + 1, std::min(n, (c + 1) * W::kChunkColumns), factors, m.chunk(k, c));
+      subtract_multiples(m, c, k + 1, std::min(n, (c + 1) * W::kChunkColumns), factors, {m.chunk(k, c)});
   }
   return is_sound;
 }
@@ -63,70 +70,97 @@ HWY_NOINLINE typename W::V subtracted_from_pivot(const W m, std::size_t k) {
   return m.total(hn::Load(Tag<T>{}, sums));
 }
 
-/// As `eliminate_hermitian`, but with each column's largest element for its pivot. Step k notes how far below
-/// the diagonal that lay, at (k, k), and the size of row i's factor at (k, i).
+template <class V>
+struct Pivot {
+  Planar<V> inverse;
+  V size;
+  V place;  ///< How far below the diagonal it lies.
+};
+
+/// The largest element of column k, from the diagonal down.
+template <class W>
+HWY_INLINE Pivot<typename W::V> pivot_of(const W& m, std::size_t k) {
+  using V = typename W::V;
+  const V one = splat<V>(1);
+  typename W::Z pivot = m.element(k, k);
+  V size = size_of(pivot);
+  V place = splat<V>(0);
+  V distance = one;
+  for (std::size_t i = k + 1; i < m.rows; ++i, distance += one) {
+    const typename W::Z candidate = m.element(i, k);
+    const auto is_larger = size_of(candidate) > size;
+    size = max_or_first(size, size_of(candidate));
+    pivot = chosen(is_larger, candidate, pivot);
+    place = hn::IfThenElse(is_larger, distance, place);
+  }
+  // The complement of the exponent is a power of two that keeps the squares in range.
+  const V scale = hn::AndNot(size, splat<V>(std::numeric_limits<typename W::T>::infinity()));
+  const typename W::Z scaled = pivot * scale;
+  return {Planar<V>{scaled.re, hn::Neg(scaled.im)} * (scale / norm(scaled)), size, place};
+}
+
+/// As `eliminate_hermitian`, but with partial pivoting. Step k notes its pivot's place at (k, k), and the size of
+/// row i's factor at (k, i).
 template <class W>
 HWY_NOINLINE auto eliminate_with_pivoting(const W m, typename W::Z* inverses) {
   using T = typename W::T;
   using V = typename W::V;
   using Z = typename W::Z;
+  using Limits = std::numeric_limits<T>;
   const std::size_t n = m.rows;
   const V one = splat<V>(1);
-  const V least_normal = splat<V>(std::numeric_limits<T>::min());
   hn::Mask<Tag<T>> is_pivot[max_solver_rows];
   auto is_sound = hn::FirstN(Tag<T>{}, kLanes<T>);
+  Z* const factors = inverses;
 
+  Pivot<V> pivot = pivot_of(m, 0);
   for (std::size_t k = 0; k < n; ++k) {
     const Z corner = m.element(k, k);
-    Z pivot = corner;
-    V size = size_of(corner);
-    V place = splat<V>(0);
+    inverses[k] = pivot.inverse;
+    m.set_note(k, k, pivot.place);
     V distance = one;
     for (std::size_t i = k + 1; i < n; ++i, distance += one) {
-      const Z candidate = m.element(i, k);
-      const auto is_larger = size_of(candidate) > size;
-      size = max_or_first(size, size_of(candidate));
-      pivot = chosen(is_larger, candidate, pivot);
-      place = hn::IfThenElse(is_larger, distance, place);
+      is_pivot[i] = pivot.place == distance;
+      factors[i] = chosen(is_pivot[i], corner, m.element(i, k)) * pivot.inverse;
+      m.set_note(k, i, size_of(factors[i]));
     }
-    const V scale = one / size;
-    const Z unit = pivot * scale;
-    const Z inverse = conjugate(unit) * (scale / norm(unit));
-
-    m.set_note(k, k, place);
 
     // No factor's size is above 2, which is enough to clear most pivots.
     V above = splat<V>(0);
     for (std::size_t i = 0; i < k; ++i) above += size_of(m.element(i, k));
-    is_sound = hn::And(is_sound, hn::And(size > least_normal, scale > splat<V>(0)));
-    if (!hn::AllFalse(Tag<T>{}, hn::And(is_sound, size <= above * splat<V>(2 * solvers::kLeastPivot<T>))))
-      is_sound = hn::And(is_sound, size > subtracted_from_pivot(m, k) * splat<V>(solvers::kLeastPivot<T>));
+    is_sound = hn::And(is_sound, hn::And(pivot.size > splat<V>(Limits::min()), pivot.size <= splat<V>(Limits::max())));
+    if (!hn::AllFalse(Tag<T>{}, hn::And(is_sound, pivot.size <= above * splat<V>(2 * solvers::kLeastPivot<T>))))
+      is_sound = hn::And(is_sound, pivot.size > subtracted_from_pivot(m, k) * splat<V>(solvers::kLeastPivot<T>));
 
-    Z* const factors = inverses;
-    inverses[k] = inverse;
-    distance = one;
-    for (std::size_t i = k + 1; i < n; ++i, distance += one) {
-      is_pivot[i] = place == distance;
-      factors[i] = chosen(is_pivot[i], corner, m.element(i, k)) * inverse;
-      m.set_note(k, i, size_of(factors[i]));
-    }
-
-    for (std::size_t c = m.chunk_of(k + 1); c < m.chunks; ++c) {
-      const Z displaced = m.chunk(k, c);
-      Z source = displaced;
+    const std::size_t pivot_row = W::kInLanes ? k : k + whole_number(hn::GetLane(pivot.place));
+    const auto exchange_and_subtract = [&](std::size_t c, auto count) ARGAND_LAMBDA {
+      Z displaced[count]{}, sources[count]{};
+      for (std::size_t j = 0; j < count; ++j) {
+        displaced[j] = m.chunk(k, c + j);
+        sources[j] = m.chunk(pivot_row, c + j);
+      }
       if constexpr (W::kInLanes) {
         // Each lane exchanges rows of its own.
-        for (std::size_t i = k + 1; i < n; ++i) source = chosen(is_pivot[i], m.chunk(i, c), source);
-        for (std::size_t i = k + 1; i < n; ++i)
-          m.set_chunk(i, c, less_product(chosen(is_pivot[i], displaced, m.chunk(i, c)), factors[i], source));
+        for (std::size_t i = k + 1; i < n; ++i) {
+          for (std::size_t j = 0; j < count; ++j) sources[j] = chosen(is_pivot[i], m.chunk(i, c + j), sources[j]);
+        }
+        for (std::size_t i = k + 1; i < n; ++i) {
+          const Z factor = in_registers(factors[i]);
+          const auto takes_displaced = is_pivot[i];
+          for (std::size_t j = 0; j < count; ++j)
+            m.set_chunk(i, c + j, less_product(chosen(takes_displaced, displaced[j], m.chunk(i, c + j)), factor, sources[j]));
+        }
       } else {
-        const std::size_t row = k + whole_number(hn::GetLane(place));
-        source = m.chunk(row, c);
-        m.set_chunk(row, c, displaced);
-        subtract_multiples(m, c, k + 1, n, factors, source);
+        for (std::size_t j = 0; j < count; ++j) m.set_chunk(pivot_row, c + j, displaced[j]);
+        subtract_multiples<count>(m, c, k + 1, n, factors, sources);
       }
-      m.set_chunk(k, c, source);
-    }
+      for (std::size_t j = 0; j < count; ++j) m.set_chunk(k, c + j, sources[j]);
+    };
+    // The next pivot's division goes on during the rest of this step.
+    const std::size_t first = m.chunk_of(k + 1);
+    exchange_and_subtract(first, std::integral_constant<std::size_t, 1>{});
+    if (k + 1 < n) pivot = pivot_of(m, k + 1);
+    in_runs<W::kInLanes ? 2 : 4>(first + 1, m.chunks, exchange_and_subtract);
   }
   return is_sound;
 }
@@ -134,13 +168,22 @@ HWY_NOINLINE auto eliminate_with_pivoting(const W m, typename W::Z* inverses) {
 /// Turns the right-hand sides into the solutions.
 template <class W>
 HWY_NOINLINE void substitute_back(const W m, const typename W::Z* inverses) {
-  for (std::size_t k = m.rows; k-- > 0;) {
-    for (std::size_t c = m.side; c < m.chunks; ++c) {
-      const typename W::Z solved = m.chunk(k, c) * inverses[k];
-      m.set_chunk(k, c, solved);
-      for (std::size_t i = k; i-- > 0;) m.set_chunk(i, c, less_product(m.chunk(i, c), m.element(i, k), solved));
+  using Z = typename W::Z;
+  in_runs<4>(m.side, m.chunks, [&](std::size_t c, auto count) ARGAND_LAMBDA {
+    for (std::size_t i = m.rows; i-- > 0;) {
+      Z rests[count]{};
+      for (std::size_t j = 0; j < count; ++j) rests[j] = m.chunk(i, c + j);
+      // The newest solution comes last, so the others need not wait for it.
+      for (std::size_t k = m.rows - 1; k > i; --k) {
+        const Z factor = in_registers(m.element(i, k));
+        for (std::size_t j = 0; j < count; ++j) {
+          const Z solved = in_registers(m.chunk(k, c + j));
+          rests[j] = count == 1 ? rests[j] - factor * solved : less_product(rests[j], factor, solved);
+        }
+      }
+      for (std::size_t j = 0; j < count; ++j) m.set_chunk(i, c + j, rests[j] * inverses[i]);
     }
-  }
+  });
 }
 
 template <class W>

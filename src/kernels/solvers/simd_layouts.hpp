@@ -17,6 +17,11 @@ HWY_INLINE Planar<V> conjugate(Planar<V> z) {
   return {z.re, splat<V>(0) - z.im};
 }
 
+template <class V>
+HWY_INLINE Planar<V> in_registers(Planar<V> z) {
+  return {in_register(z.re), in_register(z.im)};
+}
+
 /// `from - x * y`.
 template <class V>
 HWY_INLINE Planar<V> less_product(Planar<V> from, Planar<V> x, Planar<V> y) {
