@@ -111,6 +111,8 @@ def cholesky(
     `a` is (..., rows, rows), with up to 64 rows, or the exact sums that `correlate` gives. A matrix that is not
     positive definite raises MatrixError. With `check=False` it only gives NaN.
     """
+    if out is None and device is None and (done := _core.cholesky_directly(a, threads)):
+        return _checked(done[0], done[1], a.shape[:-2], "definite", check)
     return _of_each_matrix(_core.cholesky, a, (), "definite", out, check, Call(device, threads))
 
 
@@ -125,6 +127,8 @@ def matrix_inverse(
 ) -> Any:
     """`solve` with the identity for `b`."""
     kind, options = "definite" if positive_definite else "general", (bool(positive_definite),)
+    if out is None and device is None and (done := _core.inverse_directly(a, *options, threads)):
+        return _checked(done[0], done[1], a.shape[:-2], kind, check)
     return _of_each_matrix(_core.matrix_inverse, a, options, kind, out, check, Call(device, threads))
 
 
@@ -143,6 +147,13 @@ def solve(
     `b` is one vector, or (..., rows, columns), and the batches broadcast. `positive_definite` is faster, and
     reads only the lower triangle. A singular matrix raises MatrixError. With `check=False` it only gives NaN.
     """
+    kind = "definite" if positive_definite else "general"
+    if (
+        out is None
+        and device is None
+        and (done := _core.solve_directly(a, b, bool(positive_definite), threads))
+    ):
+        return _checked(done[0], done[1], a.shape[:-2], kind, check)
     with Call(device, threads) as call:
         sides = call.array(b, "b")
         matrices = _matrices(call, a, needs_double=not is_weak(b) and _is_double(sides, "b"))
@@ -163,20 +174,24 @@ def solve(
         arrays = span(sides, matrices.type), span(written, matrices.type)
         options = bool(positive_definite), math.prod(own_shape[1:])
         failed = _core.solve(*matrices.arguments(), *arrays, *options, call.how) if result.size else []
-    kind = "definite" if positive_definite else "general"
     return _checked(result if out is None else out, failed, batch, kind, check)
 
 
-def _eigensystem(a: Any, has_vectors: bool, check: bool, threads: int) -> Any:
+def _converted_eigensystem(a: Any, has_vectors: bool, threads: int) -> Any:
     with Call(None, threads) as call:
         matrices = _matrices(call, a)
         real_type, shape = matrices.type[1:], (*matrices.batch, matrices.rows)
         values = np.empty(shape, DTYPES[real_type])
         vectors = np.empty((*shape, matrices.rows) if has_vectors else 0, DTYPES[matrices.type])
         arrays = span(values, real_type), span(vectors, matrices.type)
-        failed = _core.eigh(*matrices.arguments(), *arrays, call.how)
+        return (values, vectors), _core.eigh(*matrices.arguments(), *arrays, call.how)
+
+
+def _eigensystem(a: Any, has_vectors: bool, check: bool, threads: int) -> Any:
+    done: Any = _core.eigh_directly(a, has_vectors, threads) or _converted_eigensystem(a, has_vectors, threads)
+    (values, vectors), failed = done
     result = Eigensystem(values, vectors) if has_vectors else values
-    return _checked(result, failed, matrices.batch, "hermitian", check)
+    return _checked(result, failed, values.shape[:-1], "hermitian", check)
 
 
 def eigh(a: Any, *, check: bool = True, threads: int = 1) -> Eigensystem:

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "cpu/dispatch.hpp"
 #include "cpu/threads.hpp"
@@ -13,14 +14,19 @@ constexpr std::size_t kGroup = 16;
 /// Fewer complex multiply-adds are not worth a thread.
 constexpr std::size_t kLeastWorkInTask = std::size_t{1} << 16;
 
-/// One matrix to a lane wastes no lanes on short rows. But it needs matrices to fill them, and takes them out
-/// of the first cache sooner.
+/// One matrix to a lane wastes no lanes on short rows, but needs matrices to fill them, and leaves the first
+/// cache sooner. As measured on AVX2, a group takes as long as one matrix alone if the rows are very short, and
+/// tends to half as long again as all of its matrices.
 template <class T>
 bool is_faster_in_lanes(const Batch<T>& batch, std::size_t vector_bytes) {
+  constexpr std::size_t kMidwayWidth = 48;
   const std::size_t lanes = vector_bytes / sizeof(T);
-  const std::size_t groups = (batch.count + lanes - 1) / lanes;
-  if (const char* forced = std::getenv("LANES")) return *forced == '1';
-  return batch.rows <= 32 && groups * (batch.rows + 8) < batch.count * 16;
+  const bool has_sides = batch.operation == Operation::solve || batch.operation == Operation::inverse;
+  const bool has_triangle = batch.is_hermitian && batch.operation != Operation::eigh;
+  const std::size_t width =
+      batch.rows / (has_triangle ? 2 : 1) + (has_sides ? 2 * std::min(batch.columns, kMostColumns) : 0);
+  const std::size_t groups = (batch.count + lanes - 1) >> std::countr_zero(lanes);
+  return groups * (kMidwayWidth + width * lanes * 3 / 2) < batch.count * (kMidwayWidth + width);
 }
 
 template <class Element, class T>
@@ -101,10 +107,10 @@ void run_on_cpu(const Job<Element>& job, Execution how) {
   };
 
   const std::size_t unit = batch.is_one_to_a_lane ? kGroup : 1;
-  const std::size_t units = (batch.count + unit - 1) / unit;
+  const std::size_t units = batch.is_one_to_a_lane ? (batch.count + kGroup - 1) / kGroup : batch.count;
   const std::size_t tasks =
       std::min(units, batch.count * size * (batch.rows + batch.columns) / kLeastWorkInTask);
-  const unsigned threads = cpu::thread_count(how, tasks);
+  const unsigned threads = tasks < 2 ? 1 : cpu::thread_count(how, tasks);
   // Taking memory would be much of a short call's time.
   alignas(64) std::byte little_work[16384];
   if (threads == 1 && bytes <= sizeof little_work) {

@@ -282,7 +282,13 @@ template <class W>
 HWY_NOINLINE void read_matrices(const W m, const solvers::Batch<typename W::T>& batch, std::size_t first) {
   const typename W::template Starts<const typename W::T> a(batch.a, batch.a_stride, first, batch.count);
   m.clear_spare_lanes();
+  // The processor's own prefetcher can't follow as many short runs as there are lanes.
+  const std::size_t row_bytes = W::kMatrices * m.rows * sizeof *batch.a;
+  const std::size_t next = std::min(first + W::kMatrices, batch.count - 1);
+  const auto ahead = reinterpret_cast<std::uintptr_t>(batch.a + next * batch.a_stride);
   for (std::size_t i = 0; i < m.rows; ++i) {
+    for (std::size_t byte = 0; W::kInLanes && byte < row_bytes; byte += 64)
+      __builtin_prefetch(reinterpret_cast<const void*>(ahead + i * row_bytes + byte), 0, 2);
     if (batch.is_hermitian) {
       // One element alone is slow to read, and the next lands below the diagonal, where it does no harm.
       m.template read<Run::adjoint>(a, i * m.rows,
