@@ -26,6 +26,9 @@ struct AmbiguityJob {
 
 void ambiguity(const AmbiguityJob& job, Execution how);
 
+/// The least `BlockTransform` that fills this target's vectors.
+std::size_t least_block_size();
+
 /// Roughly, on one core. Only ratios of such times matter.
 inline double transform_nanoseconds(std::size_t size) {
   const double stages = std::log2(static_cast<double>(size));

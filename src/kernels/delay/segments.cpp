@@ -42,7 +42,7 @@ struct Segments {
         rows(plan.grid == 0 ? count : plan.grid / plan.hop),
         strips((job.lags - 1) / std::max<std::size_t>(1, kMostCells / rows) + 1),
         strip((job.lags - 1) / strips + 1),
-        transform_size(std::max<std::size_t>(256, std::bit_ceil(strip))) {
+        transform_size(std::max(least_block_size(), std::bit_ceil(strip))) {
     for (std::size_t size = transform_size; size < 2 * (length + strip); size *= 2) {
       if (nanoseconds_each(size) < nanoseconds_each(transform_size)) transform_size = size;
     }
