@@ -86,6 +86,12 @@ def _checked(result: Any, failed: list[int], batch: Shape, kind: str, check: boo
     raise MatrixError(f"matrix {list(indices[0])} of the batch is {_REASONS[kind]}{others}", indices, result)
 
 
+def _checked_pair(done: Any, a: Any, kind: str, check: bool) -> Any:
+    """For what a direct call gives: the result, and the failed matrices."""
+    result, failed = done
+    return _checked(result, failed, a.shape[:-2], kind, check)
+
+
 def _of_each_matrix(
     function: Callable[..., list[int]],
     a: Any,
@@ -112,7 +118,7 @@ def cholesky(
     positive definite raises MatrixError. With `check=False` it only gives NaN.
     """
     if out is None and device is None and (done := _core.cholesky_directly(a, threads)):
-        return _checked(done[0], done[1], a.shape[:-2], "definite", check)
+        return _checked_pair(done, a, "definite", check)
     return _of_each_matrix(_core.cholesky, a, (), "definite", out, check, Call(device, threads))
 
 
@@ -128,7 +134,7 @@ def matrix_inverse(
     """`solve` with the identity for `b`."""
     kind, options = "definite" if positive_definite else "general", (bool(positive_definite),)
     if out is None and device is None and (done := _core.inverse_directly(a, *options, threads)):
-        return _checked(done[0], done[1], a.shape[:-2], kind, check)
+        return _checked_pair(done, a, kind, check)
     return _of_each_matrix(_core.matrix_inverse, a, options, kind, out, check, Call(device, threads))
 
 
@@ -153,7 +159,7 @@ def solve(
         and device is None
         and (done := _core.solve_directly(a, b, bool(positive_definite), threads))
     ):
-        return _checked(done[0], done[1], a.shape[:-2], kind, check)
+        return _checked_pair(done, a, kind, check)
     with Call(device, threads) as call:
         sides = call.array(b, "b")
         matrices = _matrices(call, a, needs_double=not is_weak(b) and _is_double(sides, "b"))

@@ -9,8 +9,8 @@ namespace argand::ARGAND_SIMD_TARGET::solving {
 
 template <class V>
 struct Tridiagonal {
-  V diagonal[max_solver_rows];
-  V beside[max_solver_rows];  ///< Element k joins rows k and k + 1.
+  ForEachRow<V> diagonal;
+  ForEachRow<V> beside;  ///< Element k joins rows k and k + 1.
 };
 
 /// Fills in the lower triangle, and brings the largest part near 1, so that no square that matters leaves the
@@ -52,7 +52,7 @@ HWY_NOINLINE void tridiagonalise(const W m, Tridiagonal<typename W::V>& t) {
   const std::size_t u = n, w = n + 1;  // The spare rows.
   const V zero = splat<V>(0);
   const V one = splat<V>(1);
-  Z column[max_solver_rows];  // u^H
+  ForEachRow<Z> column;  // u^H
 
   for (std::size_t k = 0; k + 1 < n; ++k) {
     const std::size_t first = m.chunk_of(k + 1);
@@ -102,7 +102,8 @@ HWY_NOINLINE void tridiagonalise(const W m, Tridiagonal<typename W::V>& t) {
             i, c, less_product(less_product(m.chunk(i, c), w_factor, m.chunk(w, c)), u_factor, m.chunk(u, c)));
       }
     }
-    for (std::size_t c = m.side; c < m.chunks; ++c) subtract_multiples(m, c, k + 1, n, column, {combined(c)});
+    for (std::size_t c = m.side; c < m.chunks; ++c)
+      subtract_multiples(m, c, k + 1, n, column.data(), {combined(c)});
   }
   t.diagonal[n - 1] = m.element(n - 1, n - 1).re;
   t.beside[n - 1] = zero;
@@ -124,10 +125,10 @@ HWY_INLINE void chase_bulge(const W m, Tridiagonal<typename W::V>& t, std::size_
   using Z = typename W::Z;
   const V zero = splat<V>(0);
   const V one = splat<V>(1);
-  V* const d = t.diagonal;
-  V* const e = t.beside;
+  V* const d = t.diagonal.data();
+  V* const e = t.beside.data();
 
-  hn::Mask<Tag<T>> in_block[max_solver_rows];
+  ForEachRow<hn::Mask<Tag<T>>> in_block;
   auto is_within = is_joined(t, top);
   V last = d[top];
   std::size_t bottom = top;

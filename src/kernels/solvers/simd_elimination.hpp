@@ -14,7 +14,8 @@ HWY_INLINE void subtract_multiples(const W& m, std::size_t c, std::size_t begin,
                                    const typename W::Z* factors, const typename W::Z (&sources)[kChunks]) {
   for (std::size_t i = begin; i < end; ++i) {
     const typename W::Z factor = in_registers(factors[i]);
-    for (std::size_t k = 0; k < kChunks; ++k) m.set_chunk(i, c + k, less_product(m.chunk(i, c + k), factor, sources[k]));
+    for (std::size_t k = 0; k < kChunks; ++k)
+      m.set_chunk(i, c + k, less_product(m.chunk(i, c + k), factor, sources[k]));
   }
 }
 
@@ -31,7 +32,7 @@ HWY_NOINLINE auto eliminate_hermitian(const W m, typename W::Z* inverses) {
   using T = typename W::T;
   using V = typename W::V;
   const std::size_t n = m.rows;
-  V least[max_solver_rows];
+  ForEachRow<V> least;
   for (std::size_t k = 0; k < n; ++k) {
     least[k] = hn::MulAdd(hn::Abs(m.element(k, k).re), splat<V>(solvers::kLeastPivot<T>),
                           splat<V>(std::numeric_limits<T>::min()));
@@ -99,8 +100,8 @@ HWY_INLINE Pivot<typename W::V> pivot_of(const W& m, std::size_t k) {
   return {Planar<V>{scaled.re, hn::Neg(scaled.im)} * (scale / norm(scaled)), size, place};
 }
 
-/// As `eliminate_hermitian`, but with partial pivoting. Step k notes its pivot's place at (k, k), and the size of
-/// row i's factor at (k, i).
+/// As `eliminate_hermitian`, but with partial pivoting. Step k notes its pivot's place at (k, k), and the size
+/// of row i's factor at (k, i).
 template <class W>
 HWY_NOINLINE auto eliminate_with_pivoting(const W m, typename W::Z* inverses) {
   using T = typename W::T;
@@ -109,7 +110,7 @@ HWY_NOINLINE auto eliminate_with_pivoting(const W m, typename W::Z* inverses) {
   using Limits = std::numeric_limits<T>;
   const std::size_t n = m.rows;
   const V one = splat<V>(1);
-  hn::Mask<Tag<T>> is_pivot[max_solver_rows];
+  ForEachRow<hn::Mask<Tag<T>>> is_pivot;
   auto is_sound = hn::FirstN(Tag<T>{}, kLanes<T>);
   Z* const factors = inverses;
 
@@ -128,9 +129,11 @@ HWY_NOINLINE auto eliminate_with_pivoting(const W m, typename W::Z* inverses) {
     // No factor's size is above 2, which is enough to clear most pivots.
     V above = splat<V>(0);
     for (std::size_t i = 0; i < k; ++i) above += size_of(m.element(i, k));
-    is_sound = hn::And(is_sound, hn::And(pivot.size > splat<V>(Limits::min()), pivot.size <= splat<V>(Limits::max())));
+    is_sound =
+        hn::And(is_sound, hn::And(pivot.size > splat<V>(Limits::min()), pivot.size <= splat<V>(Limits::max())));
     if (!hn::AllFalse(Tag<T>{}, hn::And(is_sound, pivot.size <= above * splat<V>(2 * solvers::kLeastPivot<T>))))
-      is_sound = hn::And(is_sound, pivot.size > subtracted_from_pivot(m, k) * splat<V>(solvers::kLeastPivot<T>));
+      is_sound =
+          hn::And(is_sound, pivot.size > subtracted_from_pivot(m, k) * splat<V>(solvers::kLeastPivot<T>));
 
     const std::size_t pivot_row = W::kInLanes ? k : k + whole_number(hn::GetLane(pivot.place));
     const auto exchange_and_subtract = [&](std::size_t c, auto count) ARGAND_LAMBDA {
@@ -142,13 +145,16 @@ HWY_NOINLINE auto eliminate_with_pivoting(const W m, typename W::Z* inverses) {
       if constexpr (W::kInLanes) {
         // Each lane exchanges rows of its own.
         for (std::size_t i = k + 1; i < n; ++i) {
-          for (std::size_t j = 0; j < count; ++j) sources[j] = chosen(is_pivot[i], m.chunk(i, c + j), sources[j]);
+          for (std::size_t j = 0; j < count; ++j)
+            sources[j] = chosen(is_pivot[i], m.chunk(i, c + j), sources[j]);
         }
         for (std::size_t i = k + 1; i < n; ++i) {
           const Z factor = in_registers(factors[i]);
           const auto takes_displaced = is_pivot[i];
           for (std::size_t j = 0; j < count; ++j)
-            m.set_chunk(i, c + j, less_product(chosen(takes_displaced, displaced[j], m.chunk(i, c + j)), factor, sources[j]));
+            m.set_chunk(
+                i, c + j,
+                less_product(chosen(takes_displaced, displaced[j], m.chunk(i, c + j)), factor, sources[j]));
         }
       } else {
         for (std::size_t j = 0; j < count; ++j) m.set_chunk(pivot_row, c + j, displaced[j]);
@@ -191,9 +197,9 @@ void factor(const solvers::Batch<typename W::T>& batch, std::size_t first, std::
   using V = typename W::V;
   const std::size_t n = batch.rows;
   const W m(memory, n, 0);
-  typename W::Z inverses[max_solver_rows];
+  ForEachRow<typename W::Z> inverses;
   read_matrices(m, batch, first);
-  note_failures<W>(eliminate_hermitian(m, inverses), batch, first);
+  note_failures<W>(eliminate_hermitian(m, inverses.data()), batch, first);
 
   const V zero = splat<V>(0);
   for (std::size_t k = 0; k < n; ++k) {
@@ -213,7 +219,7 @@ void solve(const solvers::Batch<typename W::T>& batch, std::size_t first, std::b
   using T = typename W::T;
   const std::size_t n = batch.rows;
   const typename W::template Starts<T> out(batch.out, n * batch.columns, first, batch.count);
-  typename W::Z inverses[max_solver_rows];
+  ForEachRow<typename W::Z> inverses;
   for (std::size_t done = 0; done < batch.columns; done += solvers::kMostColumns) {
     const std::size_t columns = std::min(solvers::kMostColumns, batch.columns - done);
     const W m(memory, n, columns);
@@ -226,10 +232,10 @@ void solve(const solvers::Batch<typename W::T>& batch, std::size_t first, std::b
       for (std::size_t i = 0; i < n && batch.columns > 1; ++i)
         m.template read<Run::across>(b, i * batch.columns + done, columns, i, m.side_column());
     }
-    note_failures<W>(
-        batch.is_hermitian ? eliminate_hermitian(m, inverses) : eliminate_with_pivoting(m, inverses), batch,
-        first);
-    substitute_back(m, inverses);
+    note_failures<W>(batch.is_hermitian ? eliminate_hermitian(m, inverses.data())
+                                        : eliminate_with_pivoting(m, inverses.data()),
+                     batch, first);
+    substitute_back(m, inverses.data());
     if (batch.columns == 1) m.template write<Run::down>(out, 0, n, 0, m.side_column());
     for (std::size_t i = 0; i < n && batch.columns > 1; ++i)
       m.template write<Run::across>(out, i * batch.columns + done, columns, i, m.side_column());

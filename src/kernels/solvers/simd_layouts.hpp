@@ -12,6 +12,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET::solving {
 
+/// Vectors for each row, which start unset. NEON's can't be declared so, and clearing them would take too long.
+template <class Vectors>
+class ForEachRow {
+ public:
+  HWY_INLINE Vectors* data() { return reinterpret_cast<Vectors*>(bytes_); }
+  HWY_INLINE Vectors& operator[](std::size_t row) { return data()[row]; }
+  HWY_INLINE const Vectors& operator[](std::size_t row) const {
+    return reinterpret_cast<const Vectors*>(bytes_)[row];
+  }
+
+ private:
+  alignas(Vectors) std::byte bytes_[max_solver_rows * sizeof(Vectors)];
+};
+
 template <class V>
 HWY_INLINE Planar<V> conjugate(Planar<V> z) {
   return {z.re, splat<V>(0) - z.im};
