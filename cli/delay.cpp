@@ -224,6 +224,7 @@ int report_delay(const DelayCommandOptions& options, bool json) {
   if (options.files.front() == "-" && options.files.back() == "-")
     misuse = "standard input can be only one of the two recordings";
   if (options.max_shift.value_or(0) < 0) misuse = "--max-shift reaches either way, and must not be negative";
+  if (options.files.size() > 2) misuse = "it takes two recordings, or one with two inputs";
   if (misuse != nullptr) {
     print_error(misuse);
     return kMisused;

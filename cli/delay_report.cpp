@@ -51,11 +51,11 @@ void print_delay_text(const DelayReport& report) {
                    : "A wider --max-lag or --max-shift, more --samples or --whiten may find one.");
     return;
   }
-  const double delay = report.delay();
+  // The seconds get no more digits than the samples. Adding 0 makes a zero positive.
+  const double delay = std::round(1000 * report.delay()) / 1000 + 0;
   const char* const side = delay > 0 ? " (A is later than B)" : " (A is earlier than B)";
-  print_row("delay",
-            fmt::format("{:.3f} samples{}{}", delay, rate ? fmt::format(", {:.6g} s", delay / *rate) : "",
-                        std::abs(delay) < 0.0005 ? "" : side));
+  print_row("delay", fmt::format("{:.3f} samples{}{}", delay,
+                                 rate ? fmt::format(", {:.6g} s", delay / *rate) : "", delay == 0 ? "" : side));
   if (report.max_shift > 0) print_row("shift", shift_text(found.frequency_shift, rate) + " (of A above B)");
   print_row("coherence", fmt::format("{:.4f}", found.coherence));
   print_row("phase", fmt::format("{:.1f} degrees", found.phase * 180 / std::numbers::pi));

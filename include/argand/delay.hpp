@@ -37,8 +37,8 @@ struct Delay {
   double phase;            ///< The peak's, in radians. It is 0 or pi if the correlation is real.
   double frequency_shift;  ///< In the units of the sample rate.
   double peak_to_noise_db;
-  /// Whether the chance is under 1 in 10,000 that unrelated noise would give such a peak anywhere in the
-  /// search. If not, the other members mean little.
+  /// Whether the chance is under 1 in 10,000 that steady, unrelated noise would give such a peak anywhere in
+  /// the search. If not, the other members mean little.
   bool stands_out;
 };
 

@@ -124,6 +124,7 @@ def test_the_plot_has_the_surface(tmp_path, pair):
 @pytest.mark.parametrize(
     ("options", "status", "message"),
     [
+        (("third.cf32",), 2, "two recordings"),
         (("--pick", "0"), 2, "two inputs"),
         (("--pick", "0,1"), 1, "no input 1"),
         (("--channel", 1), 1, "no channel 1"),

@@ -57,6 +57,12 @@ def test_ambiguity_of_long_signals_is_the_same_on_threads(random, step):
     assert np.array_equal(argand.cross_ambiguity(x, y, 50, frequencies, threads=3), result)
 
 
+def test_ambiguity_that_takes_several_strips_of_lags(random):
+    x, y = delayed_pair(random, 2**16, 600)
+    frequencies = np.arange(-2100, 2101) / 2**16
+    assert_is_ambiguity(x, y, 600, frequencies, [0, 2100])
+
+
 def test_ambiguity_takes_any_samples_and_a_rate(random):
     x, y = random.integers(-128, 128, (500, 2), dtype="i1"), random.standard_normal(400, "f4")
     out = np.empty((2, 11), "c8")
