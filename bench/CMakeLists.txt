@@ -39,6 +39,15 @@ argand_configure(argand-channelizer-peers)
 argand_unite(argand-channelizer-peers)
 target_link_libraries(argand-channelizer-peers PRIVATE argand argand_conformance_headers fmt::fmt-header-only ${liquid_library})
 
+find_path(eigen_include Eigen/Dense PATH_SUFFIXES eigen3 NO_CACHE REQUIRED)
+add_executable(argand-solver-peers comparison.cpp eigen_peer.cpp intel.cpp solvers.cpp)
+argand_configure(argand-solver-peers)
+target_compile_definitions(argand-solver-peers PRIVATE ARGAND_OPENBLAS_VERSION="${openblas_VERSION}")
+target_include_directories(argand-solver-peers SYSTEM PRIVATE ${eigen_include})
+target_link_libraries(argand-solver-peers PRIVATE argand argand_conformance_headers fmt::fmt-header-only PkgConfig::openblas
+  ${CMAKE_DL_LIBS})
+set_source_files_properties(eigen_peer.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast;-fcx-limited-range;-w")
+
 add_executable(argand-volk-peers comparison.cpp drop_in.cpp)
 argand_configure(argand-volk-peers)
 target_include_directories(argand-volk-peers BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/volk/include)

@@ -20,7 +20,8 @@ void compare_power(Report& report, unsigned n, Envelope envelope) {
   const auto x = arena.random<cf32>(n);
   for (cf32& sample : x) {
     if (envelope == Envelope::fm) sample /= std::abs(sample);
-    if (envelope == Envelope::psk) sample = std::polar(1.0F, std::floor(4 * sample.real()) * std::numbers::pi_v<float> / 4);
+    if (envelope == Envelope::psk)
+      sample = std::polar(1.0F, std::floor(4 * sample.real()) * std::numbers::pi_v<float> / 4);
   }
   const auto scratch = arena.random<float>(n);
   const auto chain = timed([=] {

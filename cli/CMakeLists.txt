@@ -3,10 +3,10 @@ argand_require(fmt libfmt-dev)
 argand_require(nlohmann_json nlohmann-json3-dev 3.9)
 argand_require(PNG libpng-dev)
 
-add_library(argand_reports OBJECT bench.cpp bursts.cpp colour_map.cpp correlate_plot.cpp correlate_report.cpp heat_map.cpp info.cpp
+add_library(argand_reports OBJECT bench.cpp bursts.cpp colour_map.cpp correlate_plot.cpp correlate_report.cpp delay_plot.cpp delay_report.cpp heat_map.cpp info.cpp
   kernels.cpp recordings.cpp selftest.cpp spectrum_plot.cpp spectrum_report.cpp stats_plot.cpp stats_report.cpp
   svg_chart.cpp terminal.cpp volk_names.cpp with_volk.cpp)
-add_executable(argand_command advice.cpp correlate.cpp correlate_voltages.cpp describe.cpp extract.cpp main.cpp matrix_file.cpp npy_result.cpp
+add_executable(argand_command advice.cpp correlate.cpp correlate_voltages.cpp delay.cpp describe.cpp extract.cpp main.cpp matrix_file.cpp npy_result.cpp
   process.cpp spectrum.cpp stats.cpp)
 foreach(part argand_reports argand_command)
   argand_configure(${part})

@@ -7,6 +7,7 @@
 #include "argand/device.hpp"
 #include "bursts.hpp"
 #include "commands.hpp"
+#include "delay.hpp"
 #include "extract.hpp"
 #include "io/output_file.hpp"
 #include "process.hpp"
@@ -226,6 +227,30 @@ CLI::App& add_bursts(CLI::App& app, BurstsOptions& options) {
   return command;
 }
 
+CLI::App& add_delay(CLI::App& app, DelayCommandOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("delay", "Find how much later, and higher in frequency, recording A is than B");
+  command.add_option("FILE", options.files, "A and B, or one recording whose inputs they are")->required();
+  add_recording_options(command, options.recording, "128 for 8 bits, 32768 for 16, 1 for floats");
+  command.get_option("--samples")
+      ->description(fmt::format("Compare this much of each [{}]", kUsualDelaySamples));
+  add_parsed(command, "--max-lag", "N|TIME", options.max_lag, io::parse_extent,
+             "a count such as 10k, or a time such as 5ms",
+             fmt::format("Search delays up to this, either way [{}]", kUsualMaxLag));
+  add_parsed(command, "--max-shift", "HZ", options.max_shift, parse_frequency, "a frequency such as 5k, or 0",
+             "Search frequency shifts up to this, either way [1024 turns over the samples]");
+  command.add_flag("--whiten", options.whiten, "Flatten both spectra first (GCC-PHAT)");
+  command.add_flag("--ignore-start-times", options.ignore_start_times, "Take both to start together");
+  add_parsed(command, "--pick", "I,J", options.inputs, parse_indices, "two inputs such as 0,2",
+             "A's input and B's, counted from 0 [0,0; or 0,1 of one recording]");
+  add_number<std::size_t>(command, "--channel", options.channel, 0, io::max_inputs,
+                          "Compare this frequency channel, counted from 0");
+  add_threads(command, options.how.threads);
+  add_output(command, "--plot", ".svg", options.plot, "Draw the surface, and a cut through its peak");
+  command.footer("Example: argand delay east.sigmf west.sigmf --max-lag 5ms --plot delay.svg");
+  return command;
+}
+
 CLI::App& add_extract(CLI::App& app, ExtractCommandOptions& options) {
   CLI::App& command = *app.add_subcommand("extract", "Copy a part or a channel of a recording, or convert it");
   command.add_option("IN", options.input, "A recording; - is standard input")->required();
@@ -289,6 +314,9 @@ int run(int argc, char** argv) {
 
   CorrelateOptions correlate_options;
   CLI::App& correlate_command = add_correlate(app, correlate_options);
+
+  DelayCommandOptions delay_options;
+  const CLI::App& delay_command = add_delay(app, delay_options);
 
   ExtractCommandOptions extract_options;
   const CLI::App& extract_command = add_extract(app, extract_options);
@@ -376,6 +404,7 @@ int run(int argc, char** argv) {
   if (spectrum_command.parsed()) return spectrum(spectrum_options);
   if (bursts_command.parsed()) return bursts(bursts_options, json);
   if (correlate_command.parsed()) return correlate(correlate_options);
+  if (delay_command.parsed()) return report_delay(delay_options, json);
   if (extract_command.parsed()) return extract(extract_options, json);
   if (info_command.parsed()) return info_files.empty() ? info(json) : describe(info_files, info_options, json);
   if (kernels_command.parsed()) {

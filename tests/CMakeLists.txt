@@ -21,7 +21,7 @@ gtest_discover_tests(conformance_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # These use only the public API, through the shared library.
 add_test_program(library_tests library/bits_test.cpp library/correlate_test.cpp library/crc_test.cpp library/envelope_test.cpp
-  library/expression_test.cpp library/field_test.cpp library/signal_test.cpp
+  library/delay_test.cpp library/solvers_test.cpp library/expression_test.cpp library/field_test.cpp library/signal_test.cpp
   library/large_test.cpp library/misuse_test.cpp library/power_test.cpp
   library/expression_limits_test.cpp library/real_numbers_test.cpp library/state_test.cpp
   library/convolution_test.cpp library/front_end_test.cpp library/spectrum_test.cpp library/threads_test.cpp library/values_test.cpp)

@@ -22,6 +22,7 @@ from ._core import (
 )
 from ._correlator import Correlator, correlate
 from ._crc import Crc
+from ._delay import Delay, cross_ambiguity, find_delay
 from ._design import design_bandpass, design_lowpass, design_root_raised_cosine, frequency_response
 from ._detection import find
 from ._device import DeviceArray, to_device
@@ -41,6 +42,7 @@ from ._recording import Recording, open
 from ._recording_notes import Annotation, Capture, Gap
 from ._resampling import Resampler, resample
 from ._results import PowerStats, SignalStats
+from ._solvers import Eigensystem, MatrixError, cholesky, eigh, eigvalsh, matrix_inverse, solve
 from ._spectrum import SpectrumAccumulator, spectrum_frequencies
 from ._welch import power_spectrum, spectrogram
 from ._windows import noise_bandwidth, window_weights
@@ -57,11 +59,13 @@ __all__ = [
     "Channelizer",
     "Correlator",
     "Crc",
+    "Delay",
     "Device",
     "DeviceArray",
     "DeviceError",
     "DeviceInfo",
     "Downconverter",
+    "Eigensystem",
     "ExpressionError",
     "FftFilter",
     "FirFilter",
@@ -69,6 +73,7 @@ __all__ = [
     "FxCorrelator",
     "Gap",
     "IirFilter",
+    "MatrixError",
     "MeanToPeakAccumulator",
     "MovingAverage",
     "Oscillator",
@@ -83,21 +88,27 @@ __all__ = [
     "Writer",
     "active_target",
     "ccdf",
+    "cholesky",
     "convolve",
     "correlate",
+    "cross_ambiguity",
     "cross_correlate",
     "design_bandpass",
     "design_lowpass",
     "design_root_raised_cosine",
+    "eigh",
+    "eigvalsh",
     "evaluate",
     "fft",
     "find",
+    "find_delay",
     "find_sync_word",
     "frequency_response",
     "fx_correlate",
     "ifft",
     "irfft",
     "list_devices",
+    "matrix_inverse",
     "matrix_multiply",
     "matrix_vector",
     "noise_bandwidth",
@@ -109,6 +120,7 @@ __all__ = [
     "resample",
     "rfft",
     "scipy_fft",
+    "solve",
     "spectrogram",
     "spectrum_frequencies",
     "to_device",

@@ -45,6 +45,8 @@ void bind_expressions(nb::module_& module);
 void bind_bits(nb::module_& module);
 void bind_ccdf(nb::module_& module);
 void bind_channelizer(nb::module_& module);
+void bind_delay(nb::module_& module);
+void bind_solvers(nb::module_& module);
 void bind_design(nb::module_& module);
 void bind_detection(nb::module_& module);
 void bind_downconverter(nb::module_& module);

@@ -35,6 +35,8 @@ NB_MODULE(_core, module) {
   python::bind_spectrum(module);
   python::bind_convolution(module);
   python::bind_channelizer(module);
+  python::bind_delay(module);
+  python::bind_solvers(module);
   python::bind_design(module);
   python::bind_detection(module);
   python::bind_downconverter(module);

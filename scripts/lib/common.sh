@@ -6,7 +6,7 @@ build_packages=(g++ cmake ninja-build pkg-config libhwy-dev opencl-c-headers lib
   libpng-dev nettle-dev)
 test_packages=(make libgtest-dev libgmock-dev librapidcheck-dev libntl-dev python3-numpy python3-pil python3-pytest time
   pocl-opencl-icd ocl-icd-opencl-dev oclgrind libvolk2-dev)
-peer_packages=(libvolk2-dev libopenblas-dev libisal-dev libgf-complete-dev libliquid-dev libclblast-dev
+peer_packages=(libeigen3-dev libvolk2-dev libopenblas-dev libisal-dev libgf-complete-dev libliquid-dev libclblast-dev
   libvkfft-dev)
 
 say() { echo "$*" >&2; }

@@ -29,6 +29,8 @@ argand_family(resampling USES design fft real SIMD_OPTIONS ${ARGAND_KEEP_ORDER})
 argand_family(channelizer USES axes design fft real SIMD_OPTIONS ${ARGAND_KEEP_ORDER})
 argand_family(fx USES channelizer correlator modulation)
 argand_family(iir USES convert real)
+argand_family(solvers)
+argand_family(delay USES convolution matrix modulation)
 argand_gather_families()
 
 # What the rows yield. libvolk takes the first by itself.

@@ -43,7 +43,8 @@ HWY_NOINLINE std::size_t first_nan(std::size_t n, const T* x, std::size_t start 
   constexpr std::size_t kStep = 4 * kLanes<T>;
   for (std::size_t first = 0; first < n; first += kStep) {
     const auto either = [&](std::size_t k) ARGAND_LAMBDA {
-      return either_is_nan(load(x + first + k * kLanes<T>, whole), load(x + first + (k + 1) * kLanes<T>, whole));
+      return either_is_nan(load(x + first + k * kLanes<T>, whole),
+                           load(x + first + (k + 1) * kLanes<T>, whole));
     };
     if (HWY_LIKELY(first + kStep <= n && hn::AllFalse(Tag<T>{}, hn::Or(either(0), either(2))))) continue;
     for (std::size_t i = first + start; i < std::min(n, first + kStep); i += kSpacing) {
@@ -67,7 +68,8 @@ HWY_INLINE bool has_nan(std::size_t n, const T* x, Parts parts) {
 }
 template <class T>
 HWY_INLINE bool has_nan(std::size_t n, SplitPointer<const T> x, Parts parts) {
-  return (parts != Parts::imaginary && first_nan(n, x.re) < n) || (parts != Parts::real && first_nan(n, x.im) < n);
+  return (parts != Parts::imaginary && first_nan(n, x.re) < n) ||
+         (parts != Parts::real && first_nan(n, x.im) < n);
 }
 
 /// Whether each part of a sum is finite, or else has a NaN among its terms.
@@ -99,8 +101,11 @@ HWY_INLINE bool is_reliable(const Totals& totals, std::size_t n, auto x, auto y)
     if (HWY_LIKELY(size >= std::numeric_limits<Term>::min() * 0x1p24)) return std::isfinite(size);
     if (size == 0) return is_silent(n, x) || is_silent(n, y);
     // Beside a NaN, a part that is still finite may have underflowed.
-    const auto is_sound = [](double part) { return std::isfinite(part) && std::abs(part) >= std::numeric_limits<Term>::min() * 0x1p24; };
-    return std::isnan(size) && nans_explain<std::is_same_v<decltype(x), decltype(y)>>(is_sound(totals.re.high), is_sound(totals.im.high), n, x, y);
+    const auto is_sound = [](double part) {
+      return std::isfinite(part) && std::abs(part) >= std::numeric_limits<Term>::min() * 0x1p24;
+    };
+    return std::isnan(size) && nans_explain<std::is_same_v<decltype(x), decltype(y)>>(
+                                   is_sound(totals.re.high), is_sound(totals.im.high), n, x, y);
   }
   return true;
 }

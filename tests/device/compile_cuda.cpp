@@ -16,6 +16,7 @@
 #include "kernels/fx/stages.hpp"
 #include "kernels/modulation/device.hpp"
 #include "kernels/resampling/polyphase.hpp"
+#include "kernels/solvers/job.hpp"
 #include "kernels/spectrum/device.hpp"
 
 namespace {
@@ -72,6 +73,8 @@ std::vector<std::pair<std::string, Source>> all_sources(int architecture) {
     sources.emplace_back("FxCorrelator's window " + std::to_string(parts), fx::weigh_source(parts, kGroup));
   sources.emplace_back("FxCorrelator's delays", fx::steer_source(kGroup));
   sources.emplace_back("find", pack_source(kGroup));
+  for (const char* type : {"cf32", "cf64", "cs64"})
+    sources.emplace_back("solve", solvers::elimination_source(type, kGroup));
   return sources;
 }
 

@@ -24,7 +24,9 @@ void expect_exact_power_stats(const std::vector<cf32>& x) {
 /// The phases are multiples of a turn over `phases`.
 std::vector<cf32> constant_envelope(std::size_t n, double amplitude, unsigned phases, std::mt19937& random) {
   std::vector<cf32> x(n);
-  for (cf32& sample : x) sample = cf32(std::polar(amplitude, 2 * std::numbers::pi * static_cast<double>(random() % phases) / phases));
+  for (cf32& sample : x)
+    sample =
+        cf32(std::polar(amplitude, 2 * std::numbers::pi * static_cast<double>(random() % phases) / phases));
   return x;
 }
 

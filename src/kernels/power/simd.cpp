@@ -192,10 +192,12 @@ HWY_API PowerSums measure(std::size_t n, const Sample* x, double zero, ClipLevel
       result.offer_peak(result.power.high, first_nan(2 * n, flat(x)) / 2);
       return result;
     }
-    if (!(std::isfinite(result.power.high) && rough_peak > 0x1p-60F)) return measure_exactly<form>(n, x, zero, clip);
+    if (!(std::isfinite(result.power.high) && rough_peak > 0x1p-60F))
+      return measure_exactly<form>(n, x, zero, clip);
     const float threshold = rough_peak * (1 - 0x1p-21F);
     blocks.for_blocks_reaching(threshold, [&](std::size_t begin, std::size_t end) ARGAND_LAMBDA {
-      offer_candidates(result, x, begin, end, threshold, [=](std::size_t i) ARGAND_LAMBDA { return norm(planar(load(x + i, whole))); });
+      offer_candidates(result, x, begin, end, threshold,
+                       [=](std::size_t i) ARGAND_LAMBDA { return norm(planar(load(x + i, whole))); });
       return true;
     });
     return result;

@@ -26,14 +26,16 @@ HWY_INLINE float level_of_envelope(const cf32* x) {
 /// envelope proves not to be constant.
 inline HWY_NOINLINE std::optional<PowerSums> measure_excess(std::size_t n, const cf32* x, float near_level) {
   // Adding this power of two rounds a square to a grid, on which differences are exact.
-  const float rounder = std::bit_cast<float>((std::bit_cast<u32>(1.001F * near_level) & 0x7F80'0000) + 0x80'0000);
+  const float rounder =
+      std::bit_cast<float>((std::bit_cast<u32>(1.001F * near_level) & 0x7F80'0000) + 0x80'0000);
   const float level = (near_level + rounder) - rounder;
   const Floats rounders = splat<Floats>(rounder);
   const Floats raised = splat<Floats>(level + rounder);
   const auto excess_at = [=](std::size_t i, auto count) ARGAND_LAMBDA {
     const Planar<Floats> parts = planar(load(x + i, count));
     const Floats rounded = hn::MulAdd(parts.re, parts.re, rounders);
-    return hn::MulSub(parts.re, parts.re, rounded - rounders) + hn::MulAdd(parts.im, parts.im, rounded - raised);
+    return hn::MulSub(parts.re, parts.re, rounded - rounders) +
+           hn::MulAdd(parts.im, parts.im, rounded - raised);
   };
 
   const std::size_t whole_end = n - n % kLanes<float>;
@@ -59,7 +61,8 @@ inline HWY_NOINLINE std::optional<PowerSums> measure_excess(std::size_t n, const
   sums.power = {all_level + total};
   const float threshold = greatest - 0x1p-21F * (std::abs(greatest) + level * 0x1p-22F);
   blocks.for_blocks_reaching(threshold, [&](std::size_t begin, std::size_t end) ARGAND_LAMBDA {
-    offer_candidates(sums, x, begin, end, threshold, [=](std::size_t i) ARGAND_LAMBDA { return excess_at(i, whole); });
+    offer_candidates(sums, x, begin, end, threshold,
+                     [=](std::size_t i) ARGAND_LAMBDA { return excess_at(i, whole); });
     return true;
   });
   if (whole_end < n) sums.merge(measure_exactly<Form::power>(n - whole_end, x + whole_end, 0, {}));
@@ -102,7 +105,8 @@ inline HWY_NOINLINE std::optional<PowerSums> measure_recurring(std::size_t n, co
 HWY_INLINE std::optional<PowerSums> measure_envelope(std::size_t n, const cf32* x) {
   const float level = n >= 4 * kEnvelopeProbe ? level_of_envelope(x) : 0;
   if (HWY_LIKELY(level == 0)) return std::nullopt;
-  const bool recurs = exact_peak(x, 0, kEnvelopeProbe / 2, 0) == exact_peak(x, kEnvelopeProbe / 2, kEnvelopeProbe, 0);
+  const bool recurs =
+      exact_peak(x, 0, kEnvelopeProbe / 2, 0) == exact_peak(x, kEnvelopeProbe / 2, kEnvelopeProbe, 0);
   return recurs || !kFuses ? measure_recurring(n, x) : measure_excess(n, x, level);
 }
 

@@ -58,8 +58,10 @@ HWY_INLINE void offer_candidates(PowerSums& sums, const cf32* x, std::size_t beg
     if (HWY_LIKELY(hn::AllTrue(Tag<float>{}, powers < splat<Floats>(threshold)))) continue;
     if (++found > 3) break;
     std::uint16_t lanes[4] = {};
-    hn::StoreMaskBits(Tag<float>{}, to_memory_order(powers) >= splat<Floats>(threshold), reinterpret_cast<u8*>(lanes));
-    for (unsigned rest = lanes[0]; rest != 0; rest &= rest - 1) offer(i + static_cast<std::size_t>(std::countr_zero(rest)));
+    hn::StoreMaskBits(Tag<float>{}, to_memory_order(powers) >= splat<Floats>(threshold),
+                      reinterpret_cast<u8*>(lanes));
+    for (unsigned rest = lanes[0]; rest != 0; rest &= rest - 1)
+      offer(i + static_cast<std::size_t>(std::countr_zero(rest)));
   }
   if (end - i < kLanes<float>) {
     for (; i < end; ++i) offer(i);
