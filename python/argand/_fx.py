@@ -150,26 +150,24 @@ class FxCorrelator(Placed):
             times, inputs = shape_of(samples, type_name)
             native.add(type_name, span(samples, type_name), inputs, _flagged_runs(flags, times, inputs))
 
-    def add_packed(
-        self, data: Any, levels: Any, inputs: int, *, is_complex: bool = False, flags: Any = None
-    ) -> None:
+    def add_packed(self, data: Any, levels: Any, inputs: int, *, real: bool = False, flags: Any = None) -> None:
         """The same for codes of 1, 2 or 4 bits, from the lowest bits of each byte on, as in VDIF.
 
-        A code stands for one of the 2, 4 or 16 `levels`. A complex sample is two codes, with I first.
+        A code stands for one of the 2, 4 or 16 `levels`. A sample is two codes, I and Q, unless it is `real`.
         """
         with Call("cpu") as call:
             codes, values = call.array(data, "data"), call.floats(levels, "levels", "f32")
             if codes.dtype != np.uint8 or values.shape not in ((2,), (4,), (16,)):
                 raise ValueError("`data` must be bytes or uint8, and `levels` must have 2, 4 or 16 values")
             inputs = whole_number(inputs, "inputs", 1)
-            bits_in_time = int(math.log2(values.size)) * inputs * (2 if is_complex else 1)
+            bits_in_time = int(math.log2(values.size)) * inputs * (1 if real else 2)
             times, spare_bits = divmod(8 * codes.size, bits_in_time)
             if spare_bits:
                 raise ValueError(
                     f"`data` must hold whole times of {bits_in_time} bits, but has {8 * codes.size}"
                 )
             memory, runs = span(call.dense(codes, "data", "u8")), _flagged_runs(flags, times, inputs)
-            self._native.add_packed(memory, values, times, inputs, not is_complex, runs)
+            self._native.add_packed(memory, values, times, inputs, bool(real), runs)
 
     def merge(self, other: "FxCorrelator") -> None:
         """Adds the segments that `other` has summed."""

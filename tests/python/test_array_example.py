@@ -33,7 +33,7 @@ def test_the_example(files):
 
 
 def test_the_command(files):
-    delays = [0] + [command("delay", name, files[0])["delay_samples"] for name in files[1:]]
+    delays = [0] + [command("delay", name, files[0], "--max-shift=0")["delay_samples"] for name in files[1:]]
     assert delays == pytest.approx(ARRAY["DELAYS"], abs=0.05)
 
     report = command("correlate", *files, "--fft=64", "--delays=" + ",".join(map(str, delays)))

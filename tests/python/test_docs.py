@@ -28,6 +28,11 @@ def test_the_correlators_code_runs(page, tmp_path, monkeypatch):
     test_the_pages_code_runs(page, tmp_path, monkeypatch)
 
 
+@pytest.mark.parametrize("page", ["docs/spectra.md", "docs/convolution.md"])
+def test_the_spectral_code_runs(page, tmp_path, monkeypatch):
+    test_the_pages_code_runs(page, tmp_path, monkeypatch)
+
+
 @pytest.mark.parametrize("name", ["papr_of_ofdm", "fx_correlator"])
 def test_the_examples_run(name, tmp_path, monkeypatch):
     """Each asserts its own result."""

@@ -52,7 +52,7 @@ def test_packed_codes(random, bits, is_complex):
     data, levels = random.integers(0, 256, 3 * 20_000, "u1"), random.standard_normal(2**bits, "f4")
     values = levels[(data[:, None] >> np.arange(0, 8, bits)) & (2**bits - 1)].ravel()
     correlator = argand.FxCorrelator(16)
-    correlator.add_packed(data, levels, 3, is_complex=is_complex)
+    correlator.add_packed(data, levels, 3, real=not is_complex)
     assert_fx_close(
         correlator.result(), numpy_fx((values.view("c8") if is_complex else values).reshape(-1, 3), 16)[0]
     )
