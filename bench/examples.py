@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import scipy
 import scipy.signal
+from array_examples import CASES, FAMILY
 from rows import is_wanted, print_rows, rounds_of
 
 import argand
 
-FAMILY = "Whole examples"
 ADSB = runpy.run_path(str(Path(__file__).parents[1] / "examples/decode_adsb.py"))
 
 
@@ -54,12 +54,12 @@ def decode_in_numpy(samples: Any, table: Any) -> list[Any]:
     )
 
 
-def compare_adsb() -> None:
+def compare_adsb(case: str) -> None:
     (samples, _), table = ADSB["simulated"](240), crc_table()
     if ADSB["decode"](samples) != decode_in_numpy(samples, table):
         sys.exit("The two ADS-B decoders disagree")
     twin = {(f"NumPy {np.__version__}", "the same program"): lambda: decode_in_numpy(samples, table)}
-    print_rows(FAMILY, "ADS-B decoder", len(samples), *rounds_of(lambda: ADSB["decode"](samples), twin))
+    print_rows(FAMILY, case, len(samples), *rounds_of(lambda: ADSB["decode"](samples), twin))
 
 
 def receive_in_scipy(path: str) -> Any:
@@ -73,7 +73,7 @@ def receive_in_scipy(path: str) -> Any:
     return np.rint(sound * 32768).clip(-32768, 32767).astype("i2")
 
 
-def compare_fm() -> None:
+def compare_fm(case: str) -> None:
     """Ours is a process of its own, so both are timed by the clock."""
     t = np.arange(4 * 2_400_000) / 2.4e6
     signal = np.exp(1j * (2 * np.pi * 250e3 * t + 40 * np.sin(2e3 * np.pi * t)))
@@ -88,10 +88,10 @@ def compare_fm() -> None:
         if np.abs(audio - receive_in_scipy(file.name)[: len(audio)])[100:].max() > 2:
             sys.exit("The two FM receivers disagree")
         twin = {(f"SciPy {scipy.__version__}", "the same program"): lambda: receive_in_scipy(file.name)}
-        print_rows(FAMILY, "FM receiver", len(t), *rounds_of(ours, twin, 7, time.perf_counter))
+        print_rows(FAMILY, case, len(t), *rounds_of(ours, twin, 7, time.perf_counter))
 
 
 if __name__ == "__main__":
-    for case, measure in (("ADS-B decoder", compare_adsb), ("FM receiver", compare_fm)):
+    for case, measure in {"ADS-B decoder": compare_adsb, "FM receiver": compare_fm, **CASES}.items():
         if is_wanted(FAMILY, case, sys.argv[2]):
-            measure()
+            measure(case)

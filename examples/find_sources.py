@@ -10,19 +10,21 @@ import numpy as np
 import argand
 
 
-def find_sources(files: list[str], sources: int = 2) -> tuple[list[float], list[float]]:
-    """The delays in samples, and the directions in degrees from broadside."""
-    x = np.stack([argand.open(name)[:].ravel() for name in files], axis=-1)
-    delays = [argand.find_delay(x[:, i], x[:, 0], max_lag=100).delay for i in range(len(files))]
-    visibilities = argand.fx_correlate(x, 64, delays=delays)
-
-    # In each channel, the weakest eigenvectors hold only noise, and are at right angles to every source.
-    noise = argand.eigh(visibilities)[1][..., :-sources]
+def directions_of(noise: np.ndarray, sources: int) -> list[float]:
+    """In degrees from broadside: those most nearly at right angles to every channel's noise eigenvectors."""
     degrees = np.arange(-90, 90, 0.05)
-    steering = np.exp(-1j * np.pi * np.outer(np.sin(np.radians(degrees)), np.arange(len(files))))
-    leak = (np.abs(steering.conj() @ noise) ** 2).sum(axis=(0, 2))
+    steering = np.exp(-1j * np.pi * np.outer(np.sin(np.radians(degrees)), np.arange(noise.shape[1])))
+    projector = np.einsum("cik,cjk->ij", noise, noise.conj())
+    leak = (steering.conj() @ projector * steering).sum(axis=1).real
     dips = 1 + np.flatnonzero((leak[1:-1] < leak[:-2]) & (leak[1:-1] <= leak[2:]))
-    return delays, sorted(degrees[dips[np.argsort(leak[dips])[:sources]]])
+    return sorted(degrees[dips[np.argsort(leak[dips])[:sources]]])
+
+
+def find_sources(files: list[str], sources: int = 2) -> tuple[list[float], list[float]]:
+    antennas = [argand.open(name)[:] for name in files]
+    delays = [argand.find_delay(x, antennas[0], max_lag=100).delay for x in antennas]
+    visibilities = argand.fx_correlate(np.stack(antennas, axis=-1), 64, delays=delays)
+    return delays, directions_of(argand.eigh(visibilities).eigenvectors[..., :-sources], sources)
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ def qpsk() -> NDArray[Any]:
     return np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j], np.complex64)[random.integers(0, 4, (BLOCKS, SYMBOLS))]
 
 
-def ofdm() -> NDArray[Any]:
-    return np.fft.ifft(qpsk(), SYMBOLS * OVERSAMPLING)
+def ofdm() -> Any:
+    return argand.ifft(qpsk(), SYMBOLS * OVERSAMPLING)
 
 
 def single_carrier(roll_off: float = 0.35) -> NDArray[Any]:

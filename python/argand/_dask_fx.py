@@ -22,9 +22,13 @@ def _summed(
     return correlator
 
 
+def _on_cpu(options: Options) -> FxCorrelator:
+    return FxCorrelator(**{name: value for name, value in options.items() if name != "device"})
+
+
 def _merged(options: Options, *parts: FxCorrelator) -> FxCorrelator:
     """Into a new one, since a task may run again on the same inputs."""
-    total = FxCorrelator(**options | {"device": None})
+    total = _on_cpu(options)
     for part in parts:
         total.merge(part)
     return total
@@ -33,7 +37,7 @@ def _merged(options: Options, *parts: FxCorrelator) -> FxCorrelator:
 def lazy_fx(x: Any, flags: Any, packing: str | None, triangle: bool, options: Options) -> Any:
     check_before_computing(x, options["device"], options["threads"])
     # A wrong type or option is refused now, and not on a worker.
-    begun = FxCorrelator(**options | {"device": None})
+    begun = _on_cpu(options)
     begun.add(np.zeros((0, *x.shape[1:]), x.dtype), format=packing)
     if flags is not None and (flags := da.asarray(flags)).shape[:1] != x.shape[:1]:
         raise ValueError(f"`flags` must have the {x.shape[0]} times of `x`, but has the shape {flags.shape}")

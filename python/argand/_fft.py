@@ -27,6 +27,10 @@ def _fitted(array: Array, axis: int, length: int) -> Array:
         if isinstance(array, DeviceArray)
         else np.empty(shape, array.dtype)
     )
+    return _padded_into(padded, array, axis)
+
+
+def _padded_into(padded: Array, array: Array, axis: int) -> Array:
     padded[(slice(None),) * axis + (slice(array.shape[axis]),)] = array
     padded[(slice(None),) * axis + (slice(array.shape[axis], None),)] = 0
     return padded
@@ -95,8 +99,12 @@ def _transform(
             elif given.dtype != DTYPES[in_type]:
                 given = call.floats(x, "x", in_type)
             run, more = getattr(_core, function), ()
-        samples = call.dense(_fitted(given, axis, in_length), "x", in_type)
-        written = call.writable(result, [samples])
+        if in_type == out_type and in_length > shape[axis] and not call.has_device_arrays:
+            # Padding the result itself spares an array of its size.
+            samples = written = _padded_into(call.writable(result, [given], in_place=False), given, axis)
+        else:
+            samples = call.dense(_fitted(given, axis, in_length), "x", in_type)
+            written = call.writable(result, [samples])
         if result.size:
             stride = math.prod(shape[axis + 1 :])
             run(

@@ -215,7 +215,7 @@ class FxCorrelator(Placed):
         self._place(call)
 
     def _stored_state(self) -> State:
-        stream = self._native.state()
+        stream: Any = self._native.state()
         arguments = {
             name: np.copy(value) if np.ndim(value) else value for name, value in self._arguments.items()
         }

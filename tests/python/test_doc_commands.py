@@ -35,7 +35,9 @@ def folder(tmp_path_factory):
     ):
         (folder / name).write_bytes(random.bytes(1_000_000))
     (folder / "sample.dada").write_bytes(TELESCOPES["dada"](random.integers(-99, 99, (99, 2, 1, 2), "i1")))
-    (folder / "puppi.raw").write_bytes(TELESCOPES["guppi_block"](random.integers(-99, 99, (4, 4096, 2, 2), "i1"), TBIN=1e-6))
+    (folder / "puppi.raw").write_bytes(
+        TELESCOPES["guppi_block"](random.integers(-99, 99, (4, 4096, 2, 2), "i1"), TBIN=1e-6)
+    )
     frames = TELESCOPES["vdif_frames"](random.integers(0, 4, (64 * 40, 1, 1, 1)), 2, 64, 8)
     (folder / "scan.vdif").write_bytes(b"".join(frames.values()))
     with argand.Writer(folder / "array.sigmf-meta", "cs16", inputs=3) as writer:
