@@ -20,4 +20,16 @@ constexpr FieldEntries<Word> field_entries() {
           }};
 }
 
+inline void sum_rows(const RowSums& job, std::size_t begin, std::size_t end) {
+  for (std::size_t row = 0; row < job.outputs.size(); ++row) {
+    u8* const output = job.outputs[row];
+    for (std::size_t i = begin; i < end; ++i) output[i] = 0;
+    for (std::size_t s = 0; s < job.sources.size(); ++s) {
+      const u8* const source = job.sources[s];
+      const ByteMaps::Nibbles map = job.maps->nibbles[job.weights[s * job.weights_stride + row]];
+      for (std::size_t i = begin; i < end; ++i) output[i] ^= map(source[i]);
+    }
+  }
+}
+
 }  // namespace argand::reference

@@ -1,31 +1,17 @@
 // Fields in 8 and 16-bit words, where whole vectors of shifts and look-ups beat the carry-less multiplier.
 #include "kernels/fields/table.hpp"
 // Last, since they set the target.
-#include "simd/bytes.hpp"
+#include "kernels/fields/simd_bytes.hpp"
 #include "simd/map.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
 namespace {
 
-template <class V>
-HWY_INLINE V where_top_bit(V test, V value) {
-  return as<Lane<V>>(hn::BroadcastSignBit(as<hwy::MakeSigned<Lane<V>>>(test))) & value;
-}
-
-/// Horner's rule, over the bits of `y` from the top.
 struct Multiply {
   template <class V>
   HWY_INLINE void operator()(V x, V y, V& out, Modulus<Lane<V>> modulus) const {
-    const V lower_terms = splat<V>(modulus.lower_terms);
-    x = hn::ShiftLeftSame(x, modulus.shift);
-    V product = where_top_bit(y, x);
-#pragma GCC unroll 15
-    for (int bit = 1; bit < reference::kBits<Lane<V>>; ++bit) {
-      y += y;
-      product = ((product + product) ^ where_top_bit(y, x)) ^ where_top_bit(product, lower_terms);
-    }
-    out = hn::ShiftRightSame(product, modulus.shift);
+    out = product_by_bits(x, y, modulus);
   }
 };
 
@@ -89,12 +75,6 @@ void add_byte_multiple(std::size_t n, const u8* x, ByteFactor factor, u8* total,
 }
 
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-/// GFNI multiplies each byte by a matrix of bits. Byte 7 - i of the matrix is the row that gives bit i.
-HWY_INLINE Bytes multiply_by_matrix(Bytes x, Bytes matrix) {
-  asm("vgf2p8affineqb $0, %2, %1, %0" : "=v"(x.raw) : "v"(x.raw), "v"(matrix.raw));
-  return x;
-}
-
 struct AddImage {
   HWY_INLINE void operator()(Bytes x, Bytes total, Bytes& out, Bytes matrix) const {
     out = total ^ multiply_by_matrix(x, matrix);
@@ -118,9 +98,11 @@ void add_word_multiple(std::size_t n, const u16* x, u16 factor, u16* total, cons
 }  // namespace
 
 void install_wide_fields(FieldsTable& table);  // In simd_wide.cpp.
+void install_row_sums(FieldsTable& table);     // In simd_rows.cpp.
 
 void install(FieldsTable& table, Isa /*target*/) {
   install_wide_fields(table);
+  install_row_sums(table);
   table.field<u8>() = {multiply<u8>, add_byte_multiple};
   table.field<u16>() = {multiply<u16>, add_word_multiple};
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <span>
 #include <tuple>
 
 #include "kernels/polynomials/reference.hpp"
@@ -24,9 +26,32 @@ struct FieldEntries {
                               const Modulus<Word>&);
 };
 
+/// Up to 256 maps of bytes that are linear over GF(2), such as the products with each element of a field.
+struct ByteMaps {
+  struct alignas(32) Nibbles {
+    std::array<u8, 16> of_low, of_high;
+    u8 operator()(u8 x) const { return of_low[x & 15] ^ of_high[x >> 4]; }
+  };
+  std::array<Nibbles, 256> nibbles;
+  std::array<u64, 256> matrices;  ///< The same, for GFNI.
+};
+
+///     outputs[r][i] = sum over s of maps[weights[s * weights_stride + r]](sources[s][i])
+///
+/// No output overlaps a source.
+struct RowSums {
+  std::span<const u8* const> sources;
+  std::span<u8* const> outputs;
+  const u8* weights;
+  std::size_t weights_stride;
+  const ByteMaps* maps;
+};
+
 struct FieldsTable {
   std::tuple<FieldEntries<u8>, FieldEntries<u16>, FieldEntries<u32>, FieldEntries<u64>, FieldEntries<u128>>
       fields;
+  /// For i from `begin` to just before `end`.
+  void (*sum_rows)(const RowSums&, std::size_t begin, std::size_t end);
 
   template <class Word>
   [[nodiscard]] constexpr const FieldEntries<Word>& field() const {
