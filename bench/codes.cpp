@@ -19,7 +19,6 @@ namespace argand::bench {
 namespace {
 
 void compare_long_products(Report& report, std::size_t n) {
-  if (!report.wants("polynomial_multiply")) return;
   Arena arena;
   const auto a = arena.random<u64>(n), b = arena.random<u64>(n), out = arena.random<u64>(2 * n);
   u64* const stack = arena.random<u64>(static_cast<std::size_t>(gf2x_toomspace(static_cast<long>(n)))).data();
@@ -35,20 +34,34 @@ void compare_long_products(Report& report, std::size_t n) {
               {"gf2x gf2x_mul_toom",
                OURS(gf2x_mul_toom(out.data(), a.data(), b.data(), static_cast<long>(n), stack))}},
              {});
+  if (n <= 17) {
+    constexpr std::size_t kBatch = 51;
+    const auto x = arena.random<u64>(kBatch * n), y = arena.random<u64>(kBatch * n),
+               all = arena.random<u64>(2 * kBatch * n);
+    const auto each = [=](auto multiply) {
+      return OURS(for (std::size_t i = 0; i < kBatch; ++i) multiply(&all[2 * i * n], &x[i * n], &y[i * n]));
+    };
+    report.row("polynomial_multiply, batch of 51", n, OURS(polynomial_multiply(x, y, all, kBatch)),
+               {{"gf2x gf2x_mul_r",
+                 each([=](u64* to, u64* first, u64* second) { gf2x_mul_r(to, first, n, second, n, pool); })},
+                {"gf2x gf2x_mul_toom", each([=](u64* to, u64* first, u64* second) {
+                   gf2x_mul_toom(to, first, second, static_cast<long>(n), stack);
+                 })}},
+               {});
+  }
   gf2x_mul_pool_clear(kept);
 }
 
-/// ISA-L's tables are made beforehand, and so is its inverse matrix. Argand works out its weights in each call.
+/// ISA-L's inverse matrix and tables are made beforehand, except in the row where the losses keep changing.
 void compare_erasure_codes(Report& report, std::size_t bytes) {
   constexpr int kData = 10, kParity = 4;
-  if (!report.wants("ErasureCode 10+4 encode") && !report.wants("ErasureCode 10+4 recover 4")) return;
   Arena arena;
   const auto shards = arena.random<u8>((kData + kParity) * bytes);
   const ErasureCode code(kData, kParity);
-  const auto row = [&](const char* name, const Timed& ours, u8* weights, std::vector<u8*> sources,
+  const auto row = [&](const char* name, const Timed& ours, u8* coefficients, std::vector<u8*> sources,
                        std::vector<u8*> outputs) {
     u8* const tables = arena.random<u8>(std::size_t{32} * kData * kParity).data();
-    ec_init_tables(kData, kParity, weights, tables);
+    ec_init_tables(kData, kParity, coefficients, tables);
     const Timed peer = timed([=, in = sources.data(), out = outputs.data()] {
       ec_encode_data(static_cast<int>(bytes), kData, kParity, tables, in, out);
     });
@@ -72,12 +85,32 @@ void compare_erasure_codes(Report& report, std::size_t bytes) {
       matrix[kData], starts({0, 1, 2, 3, 4, 5, 6, 7, 8, 9}), starts({10, 11, 12, 13}));
 
   const std::vector<std::size_t> missing{1, 4, 5, 8}, left{0, 2, 3, 6, 7, 9, 10, 11, 12, 13};
-  u8 of_left[kData][kData], inverse[kData][kData], of_missing[kParity][kData];
-  for (std::size_t i = 0; i < kData; ++i) std::copy_n(matrix[left[i]], kData, of_left[i]);
-  gf_invert_matrix(of_left[0], inverse[0], kData);
-  for (std::size_t i = 0; i < kParity; ++i) std::copy_n(inverse[missing[i]], kData, of_missing[i]);
-  row("ErasureCode 10+4 recover 4", OURS(code.recover(shards, missing)), of_missing[0], starts(left),
+  u8 weights[kParity][kData];
+  const auto find_weights = [&](const std::vector<std::size_t>& lost, const std::vector<std::size_t>& kept) {
+    u8 of_kept[kData][kData], inverse[kData][kData];
+    for (std::size_t i = 0; i < kData; ++i) std::copy_n(matrix[kept[i]], kData, of_kept[i]);
+    gf_invert_matrix(of_kept[0], inverse[0], kData);
+    for (std::size_t i = 0; i < kParity; ++i) std::copy_n(inverse[lost[i]], kData, weights[i]);
+  };
+  find_weights(missing, left);
+  row("ErasureCode 10+4 recover 4", OURS(code.recover(shards, missing)), weights[0], starts(left),
       starts(missing));
+
+  const std::array losses{missing, std::vector<std::size_t>{0, 2, 3, 9}};
+  const std::array survivors{left, std::vector<std::size_t>{1, 4, 5, 6, 7, 8, 10, 11, 12, 13}};
+  std::array sources{starts(survivors[0]), starts(survivors[1])}, outputs{starts(losses[0]), starts(losses[1])};
+  u8* const tables = arena.random<u8>(std::size_t{32} * kData * kParity).data();
+  std::size_t turn = 0;
+  report.row("ErasureCode 10+4 recover 4, new losses", bytes,
+             timed([&] { code.recover(shards, losses[turn ^= 1]); }),
+             {{"ISA-L gf_invert_matrix and ec_encode_data", timed([&] {
+                 turn ^= 1;
+                 find_weights(losses[turn], survivors[turn]);
+                 ec_init_tables(kData, kParity, weights[0], tables);
+                 ec_encode_data(static_cast<int>(bytes), kData, kParity, tables, sources[turn].data(),
+                                outputs[turn].data());
+               })}},
+             {});
 }
 
 /// libfec's calls for one code. It corrects a word in place, so each call gets a copy.

@@ -31,7 +31,13 @@ void polynomial_degree(std::span<const std::uint64_t> a, std::span<std::int64_t>
 /// `out` has `a.size() + b.size()` words. For n words each, the time grows as n^1.47 on the CPU, and as n^2 on
 /// a device.
 void polynomial_multiply(std::span<const std::uint64_t> a, std::span<const std::uint64_t> b,
-                         std::span<std::uint64_t> out, std::size_t batch = 1, Execution how = {});
+                         std::span<std::uint64_t> out);
+void polynomial_multiply(std::span<const std::uint64_t> a, std::span<const std::uint64_t> b,
+                         std::span<std::uint64_t> out, std::size_t batch, Execution how = {});
+inline void polynomial_multiply(std::span<const std::uint64_t> a, std::span<const std::uint64_t> b,
+                                std::span<std::uint64_t> out, Execution how) {
+  polynomial_multiply(a, b, out, 1, how);
+}
 
 ///     out = a * a
 ///

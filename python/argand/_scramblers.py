@@ -90,7 +90,7 @@ class Lfsr(_ShiftRegister):
 
 
 class Scrambler(_ShiftRegister):
-    """The self-synchronising scrambler: each term x^d of the polynomial but 1 adds in the output from d bits ago."""
+    """Self-synchronising: each term x^d of the polynomial but 1 adds in the output from d bits ago."""
 
     _native_class = _core.Scrambler
 

@@ -156,7 +156,7 @@ def test_a_decoder_refuses_an_impossible_state():
         {"metrics": np.zeros(3, "i2")},
         {"depth": 1},
     ):
-        with pytest.raises(ValueError):
+        with pytest.raises(ValueError, match="ViterbiDecoder"):
             decoder.__setstate__(decoder.__getstate__() | change)
     assert pickle.dumps(decoder) == before
 

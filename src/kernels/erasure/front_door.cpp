@@ -2,35 +2,28 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <string>
-#include <utility>
 
 #include "core/array_checks.hpp"
 #include "cpu/dispatch.hpp"
 #include "cpu/execute.hpp"
 #include "kernels/erasure/device.hpp"
-#include "kernels/fields/byte_field.hpp"
+#include "kernels/erasure/weights.hpp"
 
 namespace argand {
 namespace {
 
 constexpr const char* kEncode = "ErasureCode::encode";
 constexpr const char* kRecover = "ErasureCode::recover";
-constexpr unsigned kShardPolynomial = 0x11D;
-constexpr std::size_t kOrder = 255;
 
 template <class T>
 using ByShard = std::array<T, ErasureCode::kMostShards>;
 
-const ByteField& shard_field() {
-  static const ByteField field(kShardPolynomial);
-  return field;
-}
-
 /// `weights` go by source, and then by output.
 void sum_shards(std::span<const u8* const> sources, std::span<u8* const> outputs, const u8* weights,
                 std::size_t bytes, Execution how) {
-  const RowSums job{sources, outputs, weights, outputs.size(), &shard_field().products()};
+  const RowSums job{sources, outputs, weights, outputs.size(), &erasure::field().products()};
   const auto sum_rows = cpu::active_table<FieldsTable>().sum_rows;
   cpu::for_chunks(how, bytes,
                   [&](std::size_t first, std::size_t count) { sum_rows(job, first, first + count); });
@@ -57,65 +50,33 @@ bool overlaps_any(ErasureCode::Shard output, std::span<const std::span<Byte>> sh
   return false;
 }
 
-ByShard<bool> checked_losses(std::span<const std::size_t> missing, std::size_t data, std::size_t parity) {
-  if (missing.size() > parity)
-    throw_bad_argument(kRecover, std::to_string(missing.size()) + " shards are missing, but the parity can " +
-                                     "bring back only " + std::to_string(parity));
-  ByShard<bool> is_missing{};
-  for (const std::size_t shard : missing) {
-    if (shard >= data + parity)
-      throw_bad_argument(kRecover, "`missing` has " + std::to_string(shard) + ", but the last shard is " +
-                                       std::to_string(data + parity - 1));
-    if (std::exchange(is_missing[shard], true))
-      throw_bad_argument(kRecover, "`missing` has " + std::to_string(shard) + " twice");
-  }
-  return is_missing;
+/// A store that has lost some disks mends many stripes in the same way, so each thread keeps its last recovery.
+void rebuild(const ByShard<u8*>& shards, const ErasureCode& code, std::span<const std::size_t> missing,
+             std::size_t bytes, Execution how) {
+  thread_local erasure::Recovery last;
+  erasure::Recovery& recovery = last;
+  recovery.prepare(code, missing);
+  ByShard<const u8*> sources;
+  ByShard<u8*> outputs;
+  for (std::size_t i = 0; i < code.data_shards(); ++i) sources[i] = shards[recovery.sources()[i]];
+  for (std::size_t i = 0; i < missing.size(); ++i) outputs[i] = shards[missing[i]];
+  sum_shards({sources.data(), code.data_shards()}, {outputs.data(), missing.size()}, recovery.weights(), bytes,
+             how);
 }
 
-/// Shard z is f(z) / (the product of z + d over the other data shards d), for one polynomial f of a degree
-/// below `data`. So Lagrange's formula gives each weight, with no matrix to invert. That of source s in shard m
-/// is
-///
-///     r(m) / (r(s) * (m + s))
-///
-/// where r(z) is the product of z + t over the parity shards t in use, over the same for the missing data
-/// shards.
-void rebuild(const ByShard<u8*>& shards, std::size_t data, std::span<const std::size_t> missing,
-             const ByShard<bool>& is_missing, std::size_t bytes, Execution how) {
-  const ByteField& field = shard_field();
-  ByShard<const u8*> sources;
-  ByShard<u8> numbers, lost_data;
-  std::size_t lost = 0;
-  for (std::size_t shard = 0, found = 0; found < data; ++shard) {
-    if (!is_missing[shard]) {
-      sources[found] = shards[shard];
-      numbers[found++] = static_cast<u8>(shard);
-    } else if (shard < data) {
-      lost_data[lost++] = static_cast<u8>(shard);
-    }
+void check_losses(const ErasureCode& code, std::span<const std::size_t> missing) {
+  const std::size_t shards = code.data_shards() + code.parity_shards();
+  if (missing.size() > code.parity_shards())
+    throw_bad_argument(kRecover, std::to_string(missing.size()) + " shards are missing, but the parity can " +
+                                     "bring back only " + std::to_string(code.parity_shards()));
+  std::bitset<ErasureCode::kMostShards> is_missing;
+  for (const std::size_t shard : missing) {
+    if (shard >= shards)
+      throw_bad_argument(kRecover, "`missing` has " + std::to_string(shard) + ", but the last shard is " +
+                                       std::to_string(shards - 1));
+    if (is_missing[shard]) throw_bad_argument(kRecover, "`missing` has " + std::to_string(shard) + " twice");
+    is_missing[shard] = true;
   }
-  // A product leaves out the term where t is z, which the logarithm of 0 does by itself.
-  const auto log_of_r = [&](std::size_t z) {
-    std::size_t sum = kOrder * lost;
-    for (std::size_t i = 0; i < lost; ++i)
-      sum += field.log(z ^ numbers[data - 1 - i]) - field.log(z ^ lost_data[i]);
-    return sum % kOrder;
-  };
-
-  ByShard<u8*> outputs;
-  ByShard<u8> output_logs;
-  for (std::size_t m = 0; m < missing.size(); ++m) {
-    outputs[m] = shards[missing[m]];
-    output_logs[m] = static_cast<u8>(log_of_r(missing[m]));
-  }
-  std::array<u8, ErasureCode::kMostShards * ErasureCode::kMostShards / 4> weights;
-  for (std::size_t s = 0; s < data; ++s) {
-    const std::size_t source = numbers[s], offset = 2 * kOrder - log_of_r(source);
-    for (std::size_t m = 0; m < missing.size(); ++m)
-      weights[s * missing.size() + m] =
-          field.small_power(offset + output_logs[m] - field.log(missing[m] ^ source));
-  }
-  sum_shards({sources.data(), data}, {outputs.data(), missing.size()}, weights.data(), bytes, how);
 }
 
 }  // namespace
@@ -126,9 +87,7 @@ ErasureCode::ErasureCode(std::size_t data, std::size_t parity) : data_(data), pa
   if (data + parity > kMostShards)
     throw_bad_argument("ErasureCode", "`data` + `parity` is " + std::to_string(data + parity) +
                                           ", but GF(2^8) has numbers for only 256 shards");
-  weights_.resize(data * parity);
-  for (std::size_t i = 0; i < weights_.size(); ++i)
-    weights_[i] = shard_field().power(kOrder - shard_field().log(i / parity ^ (data + i % parity)));
+  weights_ = erasure::parity_weights(data, parity);
 }
 
 void ErasureCode::encode(ConstShard data, Shard parity, Execution how) const {
@@ -165,18 +124,18 @@ void ErasureCode::encode(std::span<const ConstShard> data, std::span<const Shard
 void ErasureCode::recover(Shard shards, std::span<const std::size_t> missing, Execution how) const {
   require_cpu(kRecover, how, shards.data(), missing.data());
   const std::size_t bytes = exact_quotient(kRecover, "shards", shards.size(), data_ + parity_, "shards");
-  const ByShard<bool> is_missing = checked_losses(missing, data_, parity_);
+  check_losses(*this, missing);
   if (bytes == 0) return;
   ByShard<u8*> starts;
   for (std::size_t i = 0; i < data_ + parity_; ++i) starts[i] = &shards[i * bytes];
-  rebuild(starts, data_, missing, is_missing, bytes, how);
+  rebuild(starts, *this, missing, bytes, how);
 }
 
 void ErasureCode::recover(std::span<const Shard> shards, std::span<const std::size_t> missing,
                           Execution how) const {
   require_cpu(kRecover, how, missing.data());
   check_size(kRecover, "shards", shards.size(), data_ + parity_);
-  const ByShard<bool> is_missing = checked_losses(missing, data_, parity_);
+  check_losses(*this, missing);
   ByShard<u8*> starts;
   take_shards(kRecover, "shards", shards, shards[0].size(), how, starts);
   for (const std::size_t i : missing) {
@@ -184,7 +143,7 @@ void ErasureCode::recover(std::span<const Shard> shards, std::span<const std::si
       throw OverlapError("argand::ErasureCode::recover: `shards[" + std::to_string(i) +
                          "]` overlaps another shard");
   }
-  rebuild(starts, data_, missing, is_missing, shards[0].size(), how);
+  rebuild(starts, *this, missing, shards[0].size(), how);
 }
 
 }  // namespace argand

@@ -58,6 +58,22 @@ void check_products(std::mt19937_64& random) {
   }
 }
 
+void check_batches(std::mt19937_64& random) {
+  constexpr std::size_t kBatch = 8;
+  for (const std::size_t n : lengths(17, {})) {
+    const std::size_t batch = kBatch - n % 3;
+    const GuardedMemory first(8 * kBatch * n + 1), second(8 * kBatch * n + 1), result(16 * kBatch * n + 1);
+    const auto a = first.array<u64>(batch * n, true), b = second.array<u64>(batch * n, true);
+    const auto out = result.array<u64>(2 * batch * n, true);
+    for (const auto words : {a, b, out}) std::generate(words.begin(), words.end(), std::ref(random));
+    polynomial_multiply(a, b, out, batch);
+    for (std::size_t i = 0; i < batch; ++i)
+      require_at(std::ranges::equal(out.subspan(2 * i * n, 2 * n),
+                                    schoolbook(a.subspan(i * n, n), b.subspan(i * n, n))),
+                 "a batch of products", n);
+  }
+}
+
 void check_division(std::mt19937_64& random) {
   for (int trial = 0; trial < 150; ++trial) {
     const Polynomial a = random_words(random() % 50, random);
@@ -100,6 +116,7 @@ void check_divisors(std::mt19937_64& random) {
 void check() {
   std::mt19937_64 random(1);
   check_products(random);
+  check_batches(random);
   check_division(random);
   check_divisors(random);
 }

@@ -5,7 +5,7 @@
 #include "argand/bits.hpp"
 #include "core/array_checks.hpp"
 #include "cpu/batches.hpp"
-#include "cpu/dispatch.hpp"
+#include "cpu/chosen_table.hpp"
 #include "kernels/long_polynomials/arithmetic.hpp"
 #include "kernels/long_polynomials/device.hpp"
 
@@ -49,23 +49,10 @@ void share_polynomials(Execution how, std::size_t batch, std::size_t words, cons
   if (words > 0) cpu::share_batch(how, batch, words / kLeastWordsPerThread, work);
 }
 
-[[gnu::noinline]] void multiply_batch(Terms a, Terms b, OutTerms out, std::size_t batch, Execution how) {
-  constexpr const char* kName = "polynomial_multiply";
-  const Inputs x(kName, "a", a, batch), y(kName, "b", b, batch);
-  const auto products = checked_output(kName, "out", out, x.length + y.length, batch, {{"a", a}, {"b", b}});
-  if (wants_device(how, a.data(), b.data(), out.data()))
-    return device::multiply_polynomials(*accelerator_for(how, {a.data(), b.data(), out.data()}), a, b, out,
-                                        batch);
-  const auto& table = cpu::active_table<LongPolynomialsTable>();
-  share_polynomials(how, batch, out.size(), [&](std::size_t first, std::size_t end) {
-    const std::size_t n = x.length;
-    if (n == y.length && n <= LongPolynomialsTable::kLongestShort) {
-      for (std::size_t i = first; i < end; ++i)
-        table.multiply_short[n](x[i].data(), y[i].data(), products[i].data(), n, nullptr);
-    } else {
-      for (std::size_t i = first; i < end; ++i) long_polynomials::multiply(x[i], y[i], products[i]);
-    }
-  });
+[[gnu::noinline]] void multiply_one(Terms a, Terms b, OutTerms out) {
+  const bool is_plain = out.size() == a.size() + b.size() && !overlap(out, a) && !overlap(out, b) &&
+                        !wants_device({}, a.data(), b.data(), out.data());
+  is_plain ? long_polynomials::multiply(a, b, out) : polynomial_multiply(a, b, out, 1);
 }
 
 }  // namespace
@@ -84,13 +71,34 @@ void polynomial_degree(Terms a, std::span<std::int64_t> out) {
 }
 
 void polynomial_multiply(Terms a, Terms b, OutTerms out, std::size_t batch, Execution how) {
-  // One product of a few words takes nanoseconds, so nothing else stands in its way.
+  constexpr const char* kName = "polynomial_multiply";
+  const Inputs x(kName, "a", a, batch), y(kName, "b", b, batch);
+  const auto products = checked_output(kName, "out", out, x.length + y.length, batch, {{"a", a}, {"b", b}});
+  if (wants_device(how, a.data(), b.data(), out.data()))
+    return device::multiply_polynomials(*accelerator_for(how, {a.data(), b.data(), out.data()}), a, b, out,
+                                        batch);
+  const auto& table = cpu::active_table<LongPolynomialsTable>();
+  share_polynomials(how, batch, out.size(), [&](std::size_t first, std::size_t end) {
+    const std::size_t n = x.length;
+    if (n == y.length && n <= LongPolynomialsTable::kLongestShort) {
+      table.multiply_many[n](x[first].data(), y[first].data(), products[first].data(), n, end - first);
+    } else {
+      for (std::size_t i = first; i < end; ++i) long_polynomials::multiply(x[i], y[i], products[i]);
+    }
+  });
+}
+
+void polynomial_multiply(Terms a, Terms b, OutTerms out) {
+  // A product of a few words takes nanoseconds, so the plain case is told apart in as few instructions as can
+  // be.
   const std::size_t n = a.size();
-  if (batch != 1 || n != b.size() || n == 0 || out.size() != 2 * n || overlap(out, a) || overlap(out, b) ||
-      wants_device(how, a.data(), b.data(), out.data()))
-    return multiply_batch(a, b, out, batch, how);
-  if (n > LongPolynomialsTable::kLongestShort) return long_polynomials::multiply(a, b, out);
-  cpu::active_table<LongPolynomialsTable>().multiply_short[n](a.data(), b.data(), out.data(), n, nullptr);
+  if (n - 1 >= LongPolynomialsTable::kLongestShort || b.size() != n || out.size() != 2 * n)
+    return multiply_one(a, b, out);
+  const auto* const table = cpu::table_if_chosen<LongPolynomialsTable>();
+  if (table == nullptr || overlap(out.first(2 * n), a) || overlap(out.first(2 * n), b.first(n)) ||
+      wants_device({}, a.data(), b.data(), out.data()))
+    return multiply_one(a, b, out);
+  table->multiply_short[n](a.data(), b.data(), out.data(), n, nullptr);
 }
 
 void polynomial_square(Terms a, OutTerms out, Execution how) {

@@ -37,11 +37,17 @@ void karatsuba_on_few_words(const u64* a, const u64* b, u64* out, std::size_t n,
   karatsuba_on_words(a, b, out, n, scratch.data());
 }
 
+void karatsuba_on_each(const u64* a, const u64* b, u64* out, std::size_t n, std::size_t batch) {
+  for (std::size_t i = 0; i < batch; ++i)
+    karatsuba_on_few_words(a + i * n, b + i * n, out + 2 * i * n, n, nullptr);
+}
+
 }  // namespace
 
 constinit const LongPolynomialsTable LongPolynomialsTable::kScalar = [] {
-  LongPolynomialsTable table{{}, karatsuba_on_words, add_word_multiple};
+  LongPolynomialsTable table{{}, {}, karatsuba_on_words, add_word_multiple};
   table.multiply_short.fill(karatsuba_on_few_words);
+  table.multiply_many.fill(karatsuba_on_each);
   return table;
 }();
 

@@ -22,6 +22,7 @@ inline constexpr bool kIsFull = sizeof(V) == sizeof(Longs);
 
 /// In digits.
 constexpr std::size_t kMostInRegisters = LongPolynomialsTable::kLongestShort / 2;
+constexpr std::size_t kMostDigitsInBatch = 5;
 constexpr std::size_t kLeastForToom = 40;
 
 /// An array of digits.
@@ -66,9 +67,55 @@ HWY_INLINE void multiply_digits(V a, V b, V* out) {
 }
 
 template <std::size_t kDigits, class V>
+HWY_INLINE void multiply_in_registers(const V* a, const V* b, V* out);
+
+/// Two products of one length, side by side if there is room.
+template <std::size_t kDigits, class V>
+HWY_INLINE void multiply_two(const V* a, const V* b, V* ab, const V* c, const V* d, V* cd) {
+  if constexpr (kIsFull<V>) {
+    multiply_in_registers<kDigits>(c, d, cd);
+    multiply_in_registers<kDigits>(a, b, ab);
+  } else {
+    Wider<V> first[kDigits]{}, second[kDigits]{}, products[2 * kDigits]{};
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kDigits; ++i) {
+      first[i] = side_by_side(a[i], c[i]);
+      second[i] = side_by_side(b[i], d[i]);
+    }
+    multiply_in_registers<kDigits>(first, second, products);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 2 * kDigits; ++i) {
+      ab[i] = hn::LowerHalf(hn::DFromV<V>{}, products[i]);
+      cd[i] = hn::UpperHalf(hn::DFromV<V>{}, products[i]);
+    }
+  }
+}
+
+/// Six products, where halving would take seven: each digit's own, and that of the other two's sum.
+template <class V>
+HWY_INLINE void multiply_three_digits(const V* a, const V* b, V* out) {
+  V own[3][2]{}, others[3][2]{};
+#pragma GCC unroll 3
+  for (std::size_t i = 0; i < 3; ++i) {
+    const V a_sum = a[(i + 1) % 3] ^ a[(i + 2) % 3], b_sum = b[(i + 1) % 3] ^ b[(i + 2) % 3];
+    multiply_two<1>(a + i, b + i, own[i], &a_sum, &b_sum, others[i]);
+  }
+  const V first = own[0][1] ^ own[1][0], second = own[1][1] ^ own[2][0];
+  const V rising = own[0][0] ^ first, falling = own[2][1] ^ second;
+  out[0] = own[0][0];
+  out[1] = rising ^ others[2][0];
+  out[2] = rising ^ second ^ others[2][1] ^ others[1][0];
+  out[3] = falling ^ first ^ others[1][1] ^ others[0][0];
+  out[4] = falling ^ others[0][1];
+  out[5] = own[2][1];
+}
+
+template <std::size_t kDigits, class V>
 HWY_INLINE void multiply_in_registers(const V* a, const V* b, V* out) {
   if constexpr (kDigits == 1) {
     multiply_digits(*a, *b, out);
+  } else if constexpr (kDigits == 3) {
+    multiply_three_digits(a, b, out);
   } else {
     constexpr std::size_t kRest = kDigits / 2, kHalf = kDigits - kRest;
     V a_sum[kHalf]{}, b_sum[kHalf]{}, middle[2 * kHalf]{};
@@ -77,23 +124,7 @@ HWY_INLINE void multiply_in_registers(const V* a, const V* b, V* out) {
       a_sum[i] = i < kRest ? a[i] ^ a[kHalf + i] : a[i];
       b_sum[i] = i < kRest ? b[i] ^ b[kHalf + i] : b[i];
     }
-    if constexpr (kIsFull<V>) {
-      multiply_in_registers<kHalf>(a_sum, b_sum, middle);
-      multiply_in_registers<kHalf>(a, b, out);
-    } else {
-      Wider<V> a_pair[kHalf]{}, b_pair[kHalf]{}, products[2 * kHalf]{};
-#pragma GCC unroll 4
-      for (std::size_t i = 0; i < kHalf; ++i) {
-        a_pair[i] = side_by_side(a[i], a_sum[i]);
-        b_pair[i] = side_by_side(b[i], b_sum[i]);
-      }
-      multiply_in_registers<kHalf>(a_pair, b_pair, products);
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < 2 * kHalf; ++i) {
-        out[i] = hn::LowerHalf(hn::DFromV<V>{}, products[i]);
-        middle[i] = hn::UpperHalf(hn::DFromV<V>{}, products[i]);
-      }
-    }
+    multiply_two<kHalf>(a, b, out, a_sum, b_sum, middle);
     V* const high = out + 2 * kHalf;
     multiply_in_registers<kRest>(a + kHalf, b + kHalf, high);
 #pragma GCC unroll 4
@@ -108,7 +139,7 @@ HWY_INLINE void multiply_in_registers(const V* a, const V* b, V* out) {
 
 /// Here and below, `n` counts the words of one factor, and so the digits of its product.
 template <std::size_t kDigits, class V>
-void multiply_short(const u64* a, const u64* b, u64* out, std::size_t n, u64* /*scratch*/) {
+HWY_NOINLINE void multiply_short(const u64* a, const u64* b, u64* out, std::size_t n, u64* /*scratch*/) {
   V x[kDigits]{}, y[kDigits]{}, product[2 * kDigits]{};
   const bool ends_early = std::is_same_v<V, OneBlock> && n % 2 != 0;
 #pragma GCC unroll 8
@@ -130,6 +161,61 @@ constexpr std::array<LongPolynomialsTable::Product, kMostInRegisters> short_prod
 /// By the number of digits, less one.
 template <class V>
 inline constexpr auto kShortProducts = short_products<V>(std::make_index_sequence<kMostInRegisters>{});
+
+/// Digit `i` of as many polynomials as V has blocks, which lie `n` words apart.
+template <class V>
+HWY_INLINE V gather_digits(const u64* first, std::size_t n, std::size_t i, bool is_half) {
+  if constexpr (std::is_same_v<V, OneBlock>) {
+    return Digits<V>(first).within(i, is_half ? 2 * i + 1 : 2 * i + 2);
+  } else {
+    using Half = hn::Vec<hn::Half<hn::DFromV<V>>>;
+    return side_by_side(gather_digits<Half>(first, n, i, is_half),
+                        gather_digits<Half>(first + sizeof(Half) / sizeof(OneBlock) * n, n, i, is_half));
+  }
+}
+
+template <class V>
+HWY_INLINE void scatter_digits(V digits, u64* first, std::size_t n, std::size_t i) {
+  if constexpr (std::is_same_v<V, OneBlock>) {
+    Digits<V>(first).set(i, digits);
+  } else {
+    const hn::Half<hn::DFromV<V>> half;
+    scatter_digits(hn::LowerHalf(half, digits), first, n, i);
+    scatter_digits(hn::UpperHalf(half, digits), first + sizeof(V) / 2 / sizeof(OneBlock) * n, n, i);
+  }
+}
+
+/// In a batch, each block takes a product of its own from the start.
+template <std::size_t kDigits>
+void multiply_many(const u64* a, const u64* b, u64* out, std::size_t n, std::size_t batch) {
+  constexpr std::size_t kBlocks = sizeof(Longs) / sizeof(OneBlock);
+  if constexpr (kBlocks > 1 && kDigits <= kMostDigitsInBatch) {
+    for (; batch >= kBlocks; batch -= kBlocks, a += kBlocks * n, b += kBlocks * n, out += 2 * kBlocks * n) {
+      Longs x[kDigits]{}, y[kDigits]{}, product[2 * kDigits]{};
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < kDigits; ++i) {
+        x[i] = gather_digits<Longs>(a, n, i, i + 1 == kDigits && n % 2 != 0);
+        y[i] = gather_digits<Longs>(b, n, i, i + 1 == kDigits && n % 2 != 0);
+      }
+      multiply_in_registers<kDigits>(x, y, product);
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < 2 * kDigits; ++i) {
+        if (i + 1 < 2 * kDigits || n % 2 == 0) scatter_digits(product[i], out, 2 * n, i);
+      }
+    }
+  }
+  for (std::size_t i = 0; i < batch; ++i)
+    multiply_short<kDigits, OneBlock>(a + i * n, b + i * n, out + 2 * i * n, n, nullptr);
+}
+
+template <std::size_t kDigits>
+void install_short(LongPolynomialsTable& table) {
+  for (const std::size_t n : {2 * kDigits - 1, 2 * kDigits}) {
+    table.multiply_short[n] = multiply_short<kDigits, OneBlock>;
+    table.multiply_many[n] = multiply_many<kDigits>;
+  }
+  if constexpr (kDigits > 1) install_short<kDigits - 1>(table);
+}
 
 template <class V>
 void multiply_long(const u64* a, const u64* b, u64* out, std::size_t n, u64* scratch);
@@ -283,8 +369,7 @@ void add_multiple(std::size_t n, const u64* a, u64 factor, u64* total) {
 
 void install(LongPolynomialsTable& table, Isa /*target*/) {
   if (!has_carryless()) return;
-  for (std::size_t n = 1; n < table.multiply_short.size(); ++n)
-    table.multiply_short[n] = kShortProducts<OneBlock>[(n - 1) / 2];
+  install_short<kMostInRegisters>(table);
   table.multiply = multiply_any;
   table.add_multiple = add_multiple;
 }
