@@ -112,23 +112,24 @@ class Crc::Engine {
     return state >> 8 ^ tables_[0][(state ^ byte) & 255];
   }
 
+  [[nodiscard]] u64 after_word(u64 state, const u8* bytes) const {
+    u64 word = 0, next = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    word ^= state;
+    for (std::size_t k = 0; k < 8; ++k) next ^= tables_[7 - k][word >> 8 * k & 255];
+    return next;
+  }
+
   [[nodiscard]] u64 by_tables(u64 state, std::span<const u8> bytes) const {
-    for (; bytes.size() >= 8; bytes = bytes.subspan(8)) {
-      u64 word = 0;
-      std::memcpy(&word, bytes.data(), sizeof word);
-      word ^= state;
-      state = 0;
-      for (std::size_t k = 0; k < 8; ++k) state ^= tables_[7 - k][word >> 8 * k & 255];
-    }
+    for (; bytes.size() >= 8; bytes = bytes.subspan(8)) state = after_word(state, bytes.data());
     for (const u8 byte : bytes) state = after_byte(state, byte);
     return state;
   }
 
   [[nodiscard]] u64 after_chunk(u64 state, std::span<const u8> bytes, decltype(CrcTable::fold) fold) const {
-    if (fold == nullptr) return by_tables(state, bytes);
-    const CrcRemainder start = fold(bytes.size(), bytes.data(), state, folding_);
-    if (start.consumed > 0) state = by_tables(0, start.bytes);
-    return by_tables(state, bytes.subspan(start.consumed));
+    if (fold == nullptr || bytes.size() < CrcTable::kLeastToFold) return by_tables(state, bytes);
+    const CrcBlock block = fold(bytes.size(), bytes.data(), state, folding_);
+    return after_word(after_word(0, block.data()), block.data() + 8);
   }
 
   int shift_;

@@ -28,11 +28,10 @@ struct Folder {
     return hn::LoadDup128(hn::DFromV<V>{}, &factors.low);
   }
 
-  static HWY_INLINE CrcRemainder fold(std::size_t n, const u8* x, u64 state, const CrcFolding& folding) {
+  static HWY_INLINE CrcBlock fold(std::size_t n, const u8* x, u64 state, const CrcFolding& folding) {
     if constexpr (kStep > 16) {
       if (n < 2 * kStep) return Folder<kReflected, hn::Vec<Half>>::fold(n, x, state, folding);
     }
-    if (n < 2 * kStep) return {};
     V folded = in_order(raw_at(x) ^ keep(splat<V>(state), std::size_t{1}));
     std::size_t i = kStep;
     if (kStep == sizeof(Longs) && n >= 2 * kWays * kStep) {
@@ -50,9 +49,20 @@ struct Folder {
     return finish(folded, i, n, x, folding);
   }
 
+  /// Takes the `count` bytes before `end`, fewer than a block. They push as many out of the front of `folded`.
+  static HWY_INLINE V onto_last_bytes(V folded, const u8* end, std::size_t count, const CrcFolding& folding) {
+    const hn::Repartition<u8, hn::DFromV<V>> d;
+    const auto places = table_of<std::remove_const_t<decltype(d)>>([](unsigned i) { return i; }) +
+                        hn::Set(d, static_cast<u8>(count));
+    const auto rotated = hn::TableLookupBytes(as<u8>(in_order(folded)), places & hn::Set(d, 15));
+    const auto is_new = hn::TestBit(places, hn::Set(d, 16));
+    return onto(in_order(as<u64>(hn::IfThenElseZero(is_new, rotated))), factors_for(1, folding),
+                in_order(as<u64>(hn::IfThenElse(is_new, hn::LoadU(d, end - kStep), rotated))));
+  }
+
   /// Takes the whole vectors from `i` on, and then narrower ones, down to one block.
-  static HWY_INLINE CrcRemainder finish(V folded, std::size_t i, std::size_t n, const u8* x,
-                                        const CrcFolding& folding) {
+  static HWY_INLINE CrcBlock finish(V folded, std::size_t i, std::size_t n, const u8* x,
+                                    const CrcFolding& folding) {
     for (; n - i >= kStep; i += kStep) folded = onto(folded, factors_for(1, folding), in_order(raw_at(x + i)));
     if constexpr (kStep > 16) {
       using Narrower = Folder<kReflected, hn::Vec<Half>>;
@@ -60,14 +70,15 @@ struct Folder {
                                              hn::UpperHalf(Half{}, folded)),
                               i, n, x, folding);
     } else {
-      CrcRemainder remainder{i, {}};
-      store_lanes(as<u8>(in_order(folded)), remainder.bytes.data(), whole);
-      return remainder;
+      if (i < n) folded = onto_last_bytes(folded, x + n, n - i, folding);
+      CrcBlock block;
+      store_lanes(as<u8>(in_order(folded)), block.data(), whole);
+      return block;
     }
   }
 };
 
-CrcRemainder fold_crc(std::size_t n, const u8* x, u64 state, const CrcFolding& folding) {
+CrcBlock fold_crc(std::size_t n, const u8* x, u64 state, const CrcFolding& folding) {
   return folding.reflected ? Folder<true>::fold(n, x, state, folding)
                            : Folder<false>::fold(n, x, state, folding);
 }

@@ -12,15 +12,14 @@ struct CrcFolding {
   bool reflected;
 };
 
-/// A block that has the same CRC, from a state of zero, as the start of a message has from its own state.
-struct CrcRemainder {
-  std::size_t consumed = 0;
-  std::array<u8, 16> bytes{};
-};
+/// It has the same CRC, from a state of zero, as a message has from its own state.
+using CrcBlock = std::array<u8, 16>;
 
 struct CrcTable {
+  static constexpr std::size_t kLeastToFold = 32;
+
   /// `state` is what to add to the first eight bytes. Null where look-up tables have to do all the work.
-  CrcRemainder (*fold)(std::size_t n, const u8* x, u64 state, const CrcFolding&);
+  CrcBlock (*fold)(std::size_t n, const u8* x, u64 state, const CrcFolding&);
 
   static const CrcTable kScalar;
 };
