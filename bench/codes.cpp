@@ -280,7 +280,7 @@ int main(int argc, char** argv) try {
     compare_long_products(report, n);
   report.section("Codes", "");
   for (const std::size_t bytes : {1021, 1024, 16384, 65521, 1 << 20}) compare_erasure_codes(report, bytes);
-  for (const std::size_t words : {1, 5, 250, 1024}) compare_reed_solomon_codes(report, words);
+  for (const std::size_t words : {1, 5, 11, 41, 1024}) compare_reed_solomon_codes(report, words);
   for (const std::size_t bits : {1000, 8192, 1 << 20}) compare_viterbi(report, bits);
   time_other_codes(report);
   return 0;

@@ -20,9 +20,7 @@ _PARAMETERS = ("constraint", "polynomials", "puncturing", "inverted")
 def _in_order_of_sending(puncturing: Any, polynomials: int) -> list[int]:
     pattern = host_integers(() if puncturing is None else puncturing, "puncturing", "u8")
     if pattern.ndim > 2 or (pattern.ndim == 2 and len(pattern) != polynomials):
-        raise ValueError(
-            f"`puncturing` must be flat, or have a row for each polynomial, but has {pattern.shape}"
-        )
+        raise ValueError(f"`puncturing` is {pattern.shape}, but must be flat or have a row for each polynomial")
     return [int(entry) for entry in pattern.T.flat]
 
 

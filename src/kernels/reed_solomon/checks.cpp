@@ -97,8 +97,10 @@ void check() {
   check_code(ReedSolomon::dvb(), 100, false, random);
   check_code(ReedSolomon::ccsds(5), 17, true, random);
   check_code(ReedSolomon::ccsds(1, 8, 100, ReedSolomon::Basis::conventional), 3, true, random);
+  check_code(ReedSolomon::ccsds(2), 4, true, random);
+  check_code({255, 3}, 12, true, random);
   check_code({255, 254}, 20, true, random);
-  check_code({255, 1}, 6, true, random);
+  check_code({255, 1}, 5, true, random);
 }
 
 }  // namespace codeword_checks

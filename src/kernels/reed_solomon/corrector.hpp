@@ -9,9 +9,6 @@
 
 namespace argand::reed_solomon {
 
-/// The most symbols in a word, and more than the most terms in a locator.
-inline constexpr std::size_t kMostRows = 256;
-
 /// Where a word's symbols lie, `interleave` apart.
 struct Damaged {
   u8* data;            ///< As it came.
@@ -29,6 +26,12 @@ class Corrector {
   void finish();
 
  private:
+  /// Fewer words than fill the lanes are faster with their positions in the lanes, each in rows of its own.
+  static constexpr std::size_t kMostByWord = 40;
+  static constexpr std::size_t kRowsInWord = kMostRows / kSolvedTogether;
+  static constexpr std::size_t kMostSolvedAlone = 5;
+
+  [[nodiscard]] bool are_few() const { return lanes_ <= kMostByWord; }
   void start_locator(std::size_t lane);
   /// Sums every `step`th of the `terms`, from `first` on, at each position's root.
   void evaluate(const LaneRow* terms, std::size_t first, std::size_t step, std::size_t count, LaneRow* values);
@@ -39,7 +42,7 @@ class Corrector {
   std::array<Damaged, kSolvedTogether> words_;
   alignas(64) LaneRow erased_, length_;
   LaneRow syndromes_[kMostRows], locator_[kMostRows], earlier_[kMostRows], evaluator_[kMostRows];
-  /// By position. The locator has a root where its even and odd parts are equal.
+  /// At each position. The locator has a root where its even and odd parts are equal.
   LaneRow even_part_[kMostRows], odd_part_[kMostRows], numerators_[kMostRows];
   std::array<u64, kMostRows> roots_;
 };

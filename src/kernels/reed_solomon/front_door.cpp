@@ -11,84 +11,14 @@
 #include "cpu/threads.hpp"
 #include "cpu/workspace.hpp"
 #include "kernels/reed_solomon/corrector.hpp"
+#include "kernels/reed_solomon/lanes.hpp"
 
 namespace argand {
 namespace {
 
-using Plan = ReedSolomon::Plan;
 using reed_solomon::Corrector;
-using reed_solomon::kMostRows;
-
-/// Some frames with their words side by side: a row for each position, and in it lane `i * frames + f` for word
-/// i of frame f. That is simply the transpose of the frames.
-class Lanes {
- public:
-  /// The frames that are taken together. Squares of 16 transpose fastest.
-  static std::size_t most_frames(const Plan& plan) {
-    return plan.interleave == 1 ? 64 : plan.interleave < 4 ? 32 : 16;
-  }
-  static std::size_t bytes_needed(const Plan& plan) {
-    return (plan.n + plan.parity() + 1) * padded(most_frames(plan) * plan.interleave);
-  }
-
-  Lanes(const Plan& plan, std::size_t frames, std::byte* memory)
-      : plan_(plan),
-        frames_(frames),
-        count_(frames * plan.interleave),
-        sums_(reinterpret_cast<u8*>(memory)),
-        symbols_(sums_ + plan.parity() * stride()) {}
-
-  /// From one row of sums to the next.
-  [[nodiscard]] std::size_t stride() const { return padded(count_); }
-  [[nodiscard]] const u8* sums() const { return sums_; }
-
-  /// Takes frames of `length` symbols a word, and makes a row of sums for each parity symbol.
-  void sum(const u8* frames, std::size_t length, const std::vector<u8>& weights, const ByteMaps& maps) {
-    const std::size_t frame_bytes = length * plan_.interleave;
-    table_.transpose(frames_, frame_bytes, frames, frame_bytes, symbols_, frames_);
-    // Whole vectors run on into the next row, and their spare lanes are ignored.
-    std::memset(symbols_ + length * count_, 0, stride() - count_);
-    std::array<const u8*, kMostRows> sources;
-    std::array<u8*, kMostRows> outputs;
-    for (std::size_t i = 0; i < length; ++i) sources[i] = symbols_ + i * count_;
-    for (std::size_t i = 0; i < plan_.parity(); ++i) outputs[i] = sums_ + i * stride();
-    cpu::active_table<FieldsTable>().sum_rows(
-        {{sources.data(), length}, {outputs.data(), plan_.parity()}, weights.data(), plan_.parity(), &maps}, 0,
-        stride());
-  }
-
-  /// Writes the sums as the ends of whole frames.
-  void write_parity(u8* frames) {
-    for (std::size_t i = 0; i < plan_.parity(); ++i)
-      std::memcpy(symbols_ + i * count_, sums_ + i * stride(), count_);
-    table_.transpose(plan_.parity() * plan_.interleave, frames_, symbols_, frames_,
-                     frames + plan_.k * plan_.interleave, plan_.n * plan_.interleave);
-  }
-
-  /// A row that is nonzero in the lanes where any sum is.
-  [[nodiscard]] const u8* any_sum() {
-    for (std::size_t lane = 0; lane < count_; lane += sizeof(u64)) {
-      u64 any = 0;
-      for (std::size_t i = 0; i < plan_.parity(); ++i) {
-        u64 sums = 0;
-        std::memcpy(&sums, sums_ + i * stride() + lane, sizeof sums);
-        any |= sums;
-      }
-      std::memcpy(symbols_ + lane, &any, sizeof any);
-    }
-    return symbols_;
-  }
-
- private:
-  static std::size_t padded(std::size_t lanes) { return (lanes + 31) / 32 * 32; }
-
-  const Plan& plan_;
-  const ReedSolomonTable& table_ = cpu::active_table<ReedSolomonTable>();
-  std::size_t frames_;
-  std::size_t count_;
-  u8* sums_;
-  u8* symbols_;
-};
+using reed_solomon::Lanes;
+using reed_solomon::Plan;
 
 /// Calls `work(first, end, memory)` once on each thread, for its share of the frames.
 template <class Work>
@@ -168,7 +98,7 @@ void ReedSolomon::encode(std::span<const u8> data, std::span<u8> words, Executio
                    for (std::size_t f = first; f < first + count; ++f)
                      std::memcpy(&words[f * frame_bytes], &data[f * data_bytes], data_bytes);
                    Lanes lanes(plan, count, memory);
-                   lanes.sum(&data[first * data_bytes], plan.k, plan.parity_weights, plan.to_symbols);
+                   lanes.sum(&data[first * data_bytes], plan.k, plan.parity_weights, Lanes::Sums::symbols);
                    lanes.write_parity(&words[first * frame_bytes]);
                  }
                });
@@ -197,7 +127,7 @@ std::size_t ReedSolomon::decode(std::span<const u8> words, std::span<u8> data,
     for (std::size_t count = 0; first < end; first += count) {
       count = std::min(Lanes::most_frames(plan), end - first);
       Lanes lanes(plan, count, memory + sizeof(Corrector));
-      lanes.sum(&words[first * frame_bytes], plan.n, plan.syndrome_weights, plan.to_elements);
+      lanes.sum(&words[first * frame_bytes], plan.n, plan.syndrome_weights, Lanes::Sums::elements);
       const u8* const is_damaged = lanes.any_sum();
       for (std::size_t f = first; f < first + count; ++f) {
         std::memcpy(&data[f * data_bytes], &words[f * frame_bytes], data_bytes);

@@ -54,14 +54,15 @@ ReedSolomon::Plan::Plan(std::size_t length, std::size_t data_length, unsigned po
 
   make_parity_weights();
   make_maps();
-  syndrome_weights.resize(n * parity());
-  root_powers.resize((parity() + 1) * n);
+  syndrome_weights.resize(n * parity() + kMostRows);
+  root_powers.resize((parity() + 1) * kMostRows);
   forney_logs.resize(n);
   for (std::size_t position = 0; position < n; ++position) {
     const std::size_t log = log_of_locator(position);
     for (std::size_t i = 0; i < parity(); ++i)
       syndrome_weights[position * parity() + i] = field.power(log * (first_root + i));
-    for (std::size_t i = 0; i <= parity(); ++i) root_powers[i * n + position] = field.power((order - log) * i);
+    for (std::size_t i = 0; i <= parity(); ++i)
+      root_powers[i * kMostRows + position] = field.power((order - log) * i);
     forney_logs[position] = static_cast<u8>((order - log) * first_root % order);
   }
 }
@@ -75,7 +76,7 @@ void ReedSolomon::Plan::make_parity_weights() {
       generator[i] ^= field.multiply(generator[i - 1], field.power(root_step * (first_root + root)));
   }
   // A position's parity is its power of x modulo the generator, which is x times that of the next position.
-  parity_weights.resize(k * parity());
+  parity_weights.resize(k * parity() + kMostRows);
   std::vector<u8> remainder(parity() + 1);
   remainder[0] = 1;
   for (std::size_t position = k; position-- > 0;) {

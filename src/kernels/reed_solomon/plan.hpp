@@ -9,6 +9,9 @@
 
 namespace argand {
 
+/// More than the symbols in a word, or the terms in a locator.
+inline constexpr std::size_t kMostRows = 256;
+
 class ReedSolomon::Plan {
  public:
   /// It checks the parameters.
@@ -26,11 +29,11 @@ class ReedSolomon::Plan {
   const Basis basis;
   const ByteField field;
 
-  /// By position in the data, and then in the parity.
+  /// By position in the data, and then in the parity. This and the next end with a spare row.
   std::vector<u8> parity_weights;
   /// By position, and then by root.
   std::vector<u8> syndrome_weights;
-  /// By power, up to `parity()`, and then by position: that power of 1 over the position's locator.
+  /// By power, up to `parity()`, and then in rows of `kMostRows`: that power of 1 over each position's locator.
   std::vector<u8> root_powers;
   /// By position, the logarithm of the factor in Forney's formula.
   std::vector<u8> forney_logs;

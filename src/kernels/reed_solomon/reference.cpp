@@ -1,37 +1,42 @@
 #include "kernels/reed_solomon/reference.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace argand {
 namespace {
 
+/// One lane may divide, so each step changes only the terms that it must.
 void solve_one_lane(const KeyEquation& key, std::size_t lane) {
-  const auto times = [&](u8 x, u8 y) -> u8 {
-    return x == 0 || y == 0 ? 0 : reference::field_product(x, y, key.modulus);
-  };
+  const ByteField& field = *key.field;
+  const std::size_t erased = key.erased[lane];
+  std::array<u8, 256> locator{}, earlier{};
+  for (std::size_t i = 0; i <= erased; ++i) earlier[i] = locator[i] = key.locator[i][lane];
+  // `earlier` is the locator from before the length last grew, `gap` steps ago, when the discrepancy was
+  // `scale`.
+  std::size_t length = erased, earlier_length = erased, gap = 1;
+  u8 scale = 1;
   const auto locator_times_syndromes = [&](std::size_t power) {
     u8 sum = 0;
-    for (std::size_t i = 0; i < std::min(power + 1, key.terms); ++i)
-      sum ^= times(key.locator[i][lane], key.syndromes[power - i][lane]);
+    for (std::size_t i = 0; i <= std::min(power, length); ++i)
+      sum ^= field.products().nibbles[locator[i]](key.syndromes[power - i][lane]);
     return sum;
   };
-  const std::size_t erased = key.erased[lane];
-  std::size_t length = erased;
-  u8 scale = 1;
-  for (std::size_t i = 0; i < key.terms; ++i) key.earlier[i][lane] = key.locator[i][lane];
-  for (std::size_t step = erased; step < key.parity; ++step) {
+  for (std::size_t step = erased; step < key.parity; ++step, ++gap) {
     const u8 discrepancy = locator_times_syndromes(step);
-    const bool grows = discrepancy != 0 && 2 * length <= step + erased;
-    for (std::size_t i = key.terms; i-- > 0;) {
-      const u8 term = key.locator[i][lane], moved = i > 0 ? key.earlier[i - 1][lane] : 0;
-      key.locator[i][lane] = times(term, scale) ^ times(moved, discrepancy);
-      key.earlier[i][lane] = grows ? term : moved;
-    }
-    if (!grows) continue;
-    length = step + 1 + erased - length;
+    if (discrepancy == 0) continue;
+    const auto& times_ratio =
+        field.products().nibbles[field.small_power(field.log(discrepancy) + field.order() - field.log(scale))];
+    const std::array<u8, 256> before = locator;
+    for (std::size_t i = 0; i <= earlier_length; ++i) locator[i + gap] ^= times_ratio(earlier[i]);
+    if (2 * length > step + erased) continue;
+    earlier = before;
+    earlier_length = std::exchange(length, step + 1 + erased - length);
     scale = discrepancy;
+    gap = 0;
   }
   key.length[lane] = static_cast<u8>(length);
+  for (std::size_t i = 0; i < key.terms; ++i) key.locator[i][lane] = locator[i];
   for (std::size_t i = 0; i + 1 < key.terms; ++i) key.evaluator[i][lane] = locator_times_syndromes(i);
 }
 

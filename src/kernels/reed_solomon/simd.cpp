@@ -47,7 +47,8 @@ void transpose(std::size_t rows, std::size_t columns, const u8* from, std::size_
 /// The lanes of one vector, from `lane` on. All take every step, and masks hold back those that shouldn't.
 void solve_vector(const KeyEquation key, std::size_t lane, std::size_t most_erased) {
   const auto at = [=](const u8* row) ARGAND_LAMBDA { return load(row + lane, whole); };
-  const auto times = [&](Bytes x, Bytes y) ARGAND_LAMBDA { return product_by_bits(x, y, key.modulus); };
+  const Modulus<u8> modulus = key.field->modulus();
+  const auto times = [&](Bytes x, Bytes y) ARGAND_LAMBDA { return product_by_bits(x, y, modulus); };
   const auto locator_times_syndromes = [&](std::size_t power) ARGAND_LAMBDA {
     Bytes sum = splat<Bytes>(0);
     for (std::size_t i = 0; i < std::min(power + 1, key.terms); ++i)

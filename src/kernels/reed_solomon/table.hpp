@@ -1,8 +1,7 @@
 // The entries work on rows of bytes, where each lane, or column, belongs to one word.
 #pragma once
 
-#include "kernels/polynomials/reference.hpp"
-#include "simd/targets.hpp"
+#include "kernels/fields/byte_field.hpp"
 
 namespace argand {
 
@@ -10,13 +9,13 @@ namespace argand {
 inline constexpr std::size_t kSolvedTogether = 64;
 using LaneRow = u8[kSolvedTogether];
 
-/// Berlekamp and Massey's algorithm, with no division, so each locator comes out times some nonzero factor.
+/// Berlekamp and Massey's algorithm. Vectors don't divide, so a locator may come out times some nonzero factor.
 struct KeyEquation {
   std::size_t lanes;  ///< Later ones may be solved too.
   std::size_t parity;
   /// The locator's coefficients that are kept. A lane whose length reaches this can't be corrected.
   std::size_t terms;
-  Modulus<u8> modulus;
+  const ByteField* field;
   const LaneRow* syndromes;
   const u8* erased;    ///< How many erasures each lane has, which is at most `parity`.
   LaneRow* locator;    ///< Of the erasures at first, and of the errors too at the end. Low terms come first.
