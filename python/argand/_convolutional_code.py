@@ -20,16 +20,16 @@ _PARAMETERS = ("constraint", "polynomials", "puncturing", "inverted")
 def _in_order_of_sending(puncturing: Any, polynomials: int) -> list[int]:
     pattern = host_integers(() if puncturing is None else puncturing, "puncturing", "u8")
     if pattern.ndim > 2 or (pattern.ndim == 2 and len(pattern) != polynomials):
-        raise ValueError(f"`puncturing` is {pattern.shape}, but must be flat or have a row for each polynomial")
+        raise ValueError(f"`puncturing` must be flat, or have {polynomials} rows, but is {pattern.shape}")
     return [int(entry) for entry in pattern.T.flat]
 
 
 class ConvolutionalCode(Stateful):
     """A code with a `constraint` length of 3 to 9, and 2 to 4 `polynomials`, such as 7 and (0o171, 0o133).
 
-    The highest bit of a polynomial takes the newest input bit, as in standards and textbooks. `puncturing` is 0
-    for each symbol that isn't sent, in their order, or in a row for each polynomial. Bit j of `inverted` inverts
-    the symbols of polynomial j.
+    The highest bit of a polynomial takes the newest input bit, as in standards and textbooks. `puncturing` is
+    0 for each symbol that isn't sent, in their order, or in a row for each polynomial. Bit j of `inverted`
+    inverts the symbols of polynomial j.
     """
 
     constraint: int

@@ -73,8 +73,8 @@ void ConvolutionalCode::Plan::make_trellis() {
   }
   trellis.memory = std::max(constraint - 1, Trellis::kLeastMemory);
   const unsigned all = (1U << polynomials.size()) - 1;
-  const bool is_symmetric = taps[0] == all && taps[static_cast<std::size_t>(trellis.memory)] == all;
-  trellis.kind = !is_symmetric ? Trellis::kGeneral : all == 3 ? Trellis::kSymmetricPair : Trellis::kSymmetric;
+  trellis.is_symmetric = taps[0] == all && taps[static_cast<std::size_t>(trellis.memory)] == all;
+  trellis.symbols_in_step = polynomials.size() == 2 ? 2 : 4;
   // A branch is the bits of its old state and the new bit, with that one lowest.
   for (std::size_t bits = 0; bits < 2 * trellis.states(); ++bits) {
     unsigned sent = inverted;
@@ -92,9 +92,14 @@ void ConvolutionalCode::Plan::make_places() {
   for (std::size_t place = 0; place < steps * n; ++place) {
     if (puncturing.empty() || puncturing[place % puncturing.size()] != 0) {
       encoder_places.push_back(static_cast<u16>(place));
-      decoder_places.push_back(static_cast<u16>(place / n * trellis.symbols_in_step() + place % n));
+      decoder_places.push_back(static_cast<u16>(place / n * trellis.symbols_in_step + place % n));
     }
     sent_before[place / n + 1] = static_cast<u16>(encoder_places.size());
+  }
+  picks.assign(steps * trellis.symbols_in_step, ConvolutionalTable::kNotSent);
+  for (std::size_t i = 0; i < decoder_places.size(); ++i) {
+    const std::size_t place = decoder_places[i];
+    picks[place] = static_cast<u8>(i - sent_before[place / 16 * 16 / trellis.symbols_in_step]);
   }
 }
 

@@ -38,6 +38,8 @@ class ConvolutionalCode::Plan {
   std::vector<u16> sent_before;
   /// For each symbol that a period sends, its place among all its symbols, and among the trellis's padded ones.
   std::vector<u16> encoder_places, decoder_places;
+  /// The inverse of `decoder_places`, for the table's `spread`.
+  std::vector<u8> picks;
 
  private:
   void check_polynomials() const;

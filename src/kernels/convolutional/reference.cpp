@@ -7,7 +7,7 @@ namespace {
 
 void advance_each_state(const Trellis& trellis, const i8* soft, std::size_t steps, i16* metrics,
                         u8* decisions) {
-  const std::size_t states = trellis.states(), symbols = trellis.symbols_in_step();
+  const std::size_t states = trellis.states(), symbols = trellis.symbols_in_step;
   for (; steps > 0; --steps, soft += symbols, decisions += states / 8) {
     std::array<int, 1 << Trellis::kMostMemory> next{};
     std::fill_n(decisions, states / 8, 0);
@@ -26,6 +26,14 @@ void advance_each_state(const Trellis& trellis, const i8* soft, std::size_t step
   }
 }
 
+void spread_each_symbol(std::size_t blocks, const i8* soft, const u16* starts, std::size_t starts_stride,
+                        const u8* picks, i8* out) {
+  for (std::size_t i = 0; i < 16 * blocks; ++i)
+    out[i] = picks[i] == ConvolutionalTable::kNotSent
+                 ? i8{0}
+                 : soft[starts[i / 16 * starts_stride] - starts[0] + picks[i]];
+}
+
 void encode_each_bit(std::size_t n, const u8* bits, const TapsByLag& taps, std::size_t polynomials, u8 inverted,
                      u8* symbols) {
   for (std::size_t t = 0; t < n; ++t) {
@@ -38,8 +46,9 @@ void encode_each_bit(std::size_t n, const u8* bits, const TapsByLag& taps, std::
 }  // namespace
 
 constinit const ConvolutionalTable ConvolutionalTable::kScalar = [] {
-  ConvolutionalTable table{{}, encode_each_bit};
-  for (auto& by_kind : table.advance) by_kind.fill(advance_each_state);
+  ConvolutionalTable table{{}, spread_each_symbol, encode_each_bit};
+  for (auto& entries : table.advance)
+    entries[0][0] = entries[0][1] = entries[1][0] = entries[1][1] = advance_each_state;
   return table;
 }();
 

@@ -12,10 +12,9 @@ namespace {
 
 using Metrics = Vec<i16>;
 
-template <int kMemory, Trellis::Kind kKind>
+template <int kMemory, std::size_t kPairs, bool kIsSymmetric>
 struct Butterflies {
   static constexpr std::size_t kVectors = (std::size_t{1} << kMemory) / kLanes<i16>;
-  static constexpr std::size_t kPairs = kKind == Trellis::kSymmetricPair ? 1 : 2;
 
   static HWY_INLINE void step(const Trellis& trellis, const i8* soft, Metrics (&metrics)[kVectors],
                               u8* decisions) {
@@ -35,12 +34,11 @@ struct Butterflies {
         };
         return kPairs == 1 ? of_pair(0) : of_pair(0) + of_pair(kPairs - 1);
       };
-      constexpr bool kIsGeneral = kKind == Trellis::kGeneral;
       const Metrics low = metrics[v], high = metrics[v + kVectors / 2];
       const Metrics low_to_even = score(Trellis::kLowToEven), low_to_odd = score(Trellis::kLowToOdd);
       const Metrics even_by_low = low + low_to_even, odd_by_low = low + low_to_odd;
-      const Metrics even_by_high = high + (kIsGeneral ? score(Trellis::kHighToEven) : low_to_odd);
-      const Metrics odd_by_high = high + (kIsGeneral ? score(Trellis::kHighToOdd) : low_to_even);
+      const Metrics even_by_high = high + (kIsSymmetric ? low_to_odd : score(Trellis::kHighToEven));
+      const Metrics odd_by_high = high + (kIsSymmetric ? low_to_even : score(Trellis::kHighToOdd));
       zip(hn::Max(even_by_low, even_by_high), hn::Max(odd_by_low, odd_by_high), next[2 * v], next[2 * v + 1]);
       // A byte from each comparison puts the decisions in the order of the new states.
       const auto chooses_high = [](Metrics by_low, Metrics by_high) ARGAND_LAMBDA {
@@ -76,11 +74,24 @@ struct Butterflies {
 template <int kMemory>
 void install_from(ConvolutionalTable& table) {
   if constexpr (std::size_t{1} << kMemory >= 2 * kLanes<i16>) {
-    table.advance[kMemory - Trellis::kLeastMemory] = {Butterflies<kMemory, Trellis::kSymmetricPair>::advance,
-                                                      Butterflies<kMemory, Trellis::kSymmetric>::advance,
-                                                      Butterflies<kMemory, Trellis::kGeneral>::advance};
+    auto& entries = table.advance[kMemory - Trellis::kLeastMemory];
+    entries[0][0] = Butterflies<kMemory, 1, false>::advance;
+    entries[0][1] = Butterflies<kMemory, 1, true>::advance;
+    entries[1][0] = Butterflies<kMemory, 2, false>::advance;
+    entries[1][1] = Butterflies<kMemory, 2, true>::advance;
   }
   if constexpr (kMemory < Trellis::kMostMemory) install_from<kMemory + 1>(table);
+}
+
+void spread(std::size_t blocks, const i8* soft, const u16* starts, std::size_t starts_stride, const u8* picks,
+            i8* out) {
+  const hn::Full128<i8> d;
+  const std::size_t first = starts[0];
+  for (std::size_t i = 0; i < blocks; ++i) {
+    const auto places = as<i8>(hn::LoadU(hn::Full128<u8>{}, picks + 16 * i));
+    hn::StoreU(hn::TableLookupBytesOr0(hn::LoadU(d, soft + (starts[i * starts_stride] - first)), places), d,
+               out + 16 * i);
+  }
 }
 
 void encode(std::size_t n, const u8* bits, const TapsByLag& given, std::size_t polynomials, u8 inverted,
@@ -109,6 +120,7 @@ void encode(std::size_t n, const u8* bits, const TapsByLag& given, std::size_t p
 
 void install(ConvolutionalTable& table, Isa /*target*/) {
   install_from<Trellis::kLeastMemory>(table);
+  table.spread = spread;
   table.encode = encode;
 }
 

@@ -38,7 +38,7 @@ void trace(const u8* decisions, int memory, std::size_t steps, u64 state, std::s
 
 Survivors::Survivors(const ConvolutionalCode::Plan& plan, std::size_t most_steps)
     : plan_(&plan), metrics_(plan.trellis.states()), decisions_(most_steps * bytes_in_step() + sizeof(u64)) {
-  const std::size_t with_zeros = plan.period() * plan.trellis.symbols_in_step();
+  const std::size_t with_zeros = plan.period() * plan.trellis.symbols_in_step;
   if (plan.decoder_places.size() < with_zeros) padded_.resize(with_zeros);
 }
 
@@ -48,27 +48,46 @@ void Survivors::start(bool is_state_known) {
   metrics_[0] = 0;
 }
 
+const i8* Survivors::pad(const i8* soft, std::size_t begin, std::size_t end) {
+  const std::vector<u16>& sent_before = plan_->sent_before;
+  const auto by_symbols = [&](std::size_t from, std::size_t to) {
+    for (std::size_t i = sent_before[from]; i < sent_before[to]; ++i)
+      padded_[plan_->decoder_places[i]] = soft[i - sent_before[begin]];
+  };
+  // A step has at least one symbol, so blocks that stop this early read none beyond the last.
+  const std::size_t steps_in_block = 16 / plan_->trellis.symbols_in_step, margin = 16 - steps_in_block;
+  const std::size_t first = std::min(end, (begin + steps_in_block - 1) / steps_in_block * steps_in_block);
+  const std::size_t blocks = (std::max(end - first, margin) - margin) / steps_in_block;
+  by_symbols(begin, first);
+  if (blocks > 0) {
+    const std::size_t place = first * plan_->trellis.symbols_in_step;
+    cpu::active_table<ConvolutionalTable>().spread(blocks, soft + (sent_before[first] - sent_before[begin]),
+                                                   &sent_before[first], steps_in_block, &plan_->picks[place],
+                                                   &padded_[place]);
+  }
+  by_symbols(first + blocks * steps_in_block, end);
+  return soft + (sent_before[end] - sent_before[begin]);
+}
+
 const i8* Survivors::advance(const i8* soft, std::size_t steps) {
   const Trellis& trellis = plan_->trellis;
   const auto run = [&](const i8* symbols, std::size_t count) {
-    const auto& by_kind =
+    const auto& entries =
         cpu::active_table<ConvolutionalTable>().advance[trellis.memory - Trellis::kLeastMemory];
-    by_kind[trellis.kind](trellis, symbols, count, metrics_.data(), &decisions_[held_ * bytes_in_step()]);
+    entries[trellis.symbols_in_step / 2 - 1][trellis.is_symmetric ? 1 : 0](
+        trellis, symbols, count, metrics_.data(), &decisions_[held_ * bytes_in_step()]);
     position_ += count;
     held_ += count;
   };
   if (padded_.empty()) {
     run(soft, steps);
-    return soft + steps * trellis.symbols_in_step();
+    return soft + steps * trellis.symbols_in_step;
   }
-  i8* const padded = padded_.data();
   for (std::size_t count = 0; steps > 0; steps -= count) {
     const std::size_t phase = position_ % plan_->period();
     count = std::min(steps, plan_->period() - phase);
-    const auto places = std::span(plan_->decoder_places).first(plan_->sent_before[phase + count]);
-#pragma GCC unroll 4
-    for (const u16 place : places.subspan(plan_->sent_before[phase])) padded[place] = *soft++;
-    run(padded + phase * trellis.symbols_in_step(), count);
+    soft = pad(soft, phase, phase + count);
+    run(&padded_[phase * trellis.symbols_in_step], count);
   }
   return soft;
 }

@@ -27,6 +27,9 @@ class Survivors {
   void restore(u64 position, std::span<const i16> metrics, std::span<const u8> decisions);
 
  private:
+  /// Fills in those steps of the period, and returns the end of their symbols.
+  const i8* pad(const i8* soft, std::size_t begin, std::size_t end);
+
   const ConvolutionalCode::Plan* plan_;
   u64 position_ = 0;
   std::size_t held_ = 0;

@@ -17,29 +17,35 @@ struct Trellis {
   static constexpr std::size_t kStepsBetweenRescaling = 32;
 
   enum Branch { kLowToEven, kLowToOdd, kHighToEven, kHighToOdd };
-  /// In a symmetric code, every polynomial takes both the newest and the oldest bit, so a butterfly has only
-  /// two different branches. A step has two soft symbols, or else four, padded with zeros.
-  enum Kind { kSymmetricPair, kSymmetric, kGeneral };
 
   [[nodiscard]] std::size_t states() const { return std::size_t{1} << memory; }
-  [[nodiscard]] std::size_t symbols_in_step() const { return kind == kSymmetricPair ? 2 : 4; }
 
   /// By branch, by pair of symbols, and then two for each butterfly.
   alignas(64) u8 sent[4][2][1 << kMostMemory];
   int memory;
-  Kind kind;
+  /// Two, or else four, padded with zeros.
+  std::size_t symbols_in_step;
+  /// Whether every polynomial takes both the newest and the oldest bit, so that a butterfly has only two
+  /// different branches.
+  bool is_symmetric;
 };
 
 /// Bit j of entry i tells whether polynomial j takes the bit from i steps ago.
 using TapsByLag = std::array<u8, Trellis::kMostMemory + 1>;
 
 struct ConvolutionalTable {
+  static constexpr u8 kNotSent = 0x80;
+
   /// Each step writes a bit for each state, which is 1 if its high branch is strictly the better. The metrics
   /// are left relative to state 0.
   using Advance = void (*)(const Trellis&, const i8* soft, std::size_t steps, i16* metrics, u8* decisions);
 
-  /// By memory, from the least, and then by kind.
-  std::array<std::array<Advance, 3>, Trellis::kMostMemory - Trellis::kLeastMemory + 1> advance;
+  /// By memory, from the least; by pairs of symbols, less one; and by whether the code is symmetric.
+  Advance advance[Trellis::kMostMemory - Trellis::kLeastMemory + 1][2][2];
+  /// Makes `blocks` of 16 soft symbols. Symbol i of a block is the one at `picks[i]` from the block's start, or
+  /// 0 for `kNotSent`. `soft` is the first start, and 16 symbols are read from each.
+  void (*spread)(std::size_t blocks, const i8* soft, const u16* starts, std::size_t starts_stride,
+                 const u8* picks, i8* out);
   /// Reads eight bits before `bits`, and may round `n` up to a multiple of 64.
   void (*encode)(std::size_t n, const u8* bits, const TapsByLag&, std::size_t polynomials, u8 inverted,
                  u8* symbols);

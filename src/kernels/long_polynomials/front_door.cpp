@@ -89,11 +89,10 @@ void polynomial_multiply(Terms a, Terms b, OutTerms out, std::size_t batch, Exec
 }
 
 void polynomial_multiply(Terms a, Terms b, OutTerms out) {
-  // A product of a few words takes nanoseconds, so the plain case is told apart in as few instructions as can
-  // be.
+  // A product of a few words takes nanoseconds, so the plain case is told apart first.
   const std::size_t n = a.size();
-  if (n - 1 >= LongPolynomialsTable::kLongestShort || b.size() != n || out.size() != 2 * n)
-    return multiply_one(a, b, out);
+  const bool is_short = n - 1 < LongPolynomialsTable::kLongestShort && b.size() == n && out.size() == 2 * n;
+  if (__builtin_expect(!is_short, 0)) return multiply_one(a, b, out);
   const auto* const table = cpu::table_if_chosen<LongPolynomialsTable>();
   if (table == nullptr || overlap(out.first(2 * n), a) || overlap(out.first(2 * n), b.first(n)) ||
       wants_device({}, a.data(), b.data(), out.data()))
