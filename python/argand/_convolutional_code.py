@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -116,13 +116,11 @@ class ConvolutionalEncoder(Stateful):
         vars(self).update(code=code)
 
     def process(self, bits: Any) -> Bits:
-        symbols: Bits = self._native.process(one_dimensional(host_integers(bits, "bits", "u8"), "bits"))
-        return symbols
+        return cast(Bits, self._native.process(one_dimensional(host_integers(bits, "bits", "u8"), "bits")))
 
     def flush(self) -> Bits:
         """The symbols of the tail. A new stream starts."""
-        symbols: Bits = self._native.flush()
-        return symbols
+        return cast(Bits, self._native.flush())
 
     def reset(self) -> None:
         self._native.reset()
@@ -160,13 +158,11 @@ class ViterbiDecoder(Stateful):
         return self._native.depth()
 
     def process(self, soft: Any) -> Bits:
-        bits: Bits = self._native.process(one_dimensional(host_integers(soft, "soft", "i8"), "soft"))
-        return bits
+        return cast(Bits, self._native.process(one_dimensional(host_integers(soft, "soft", "i8"), "soft")))
 
     def flush(self, has_tail: bool = False) -> Bits:
         """The bits that it still holds, less the tail if the stream has one. A new stream starts."""
-        bits: Bits = self._native.flush(bool(has_tail))
-        return bits
+        return cast(Bits, self._native.flush(bool(has_tail)))
 
     def reset(self) -> None:
         self._native.reset()

@@ -49,8 +49,10 @@ class ErasureCode(Stateful):
         self._load_stored_state({"data": data, "parity": parity})
 
     def encode(self, data: Any, *, out: Any = None, device: DeviceLike = None, threads: int = 1) -> Any:
-        """From bytes of the shape (data, bytes) to (parity, bytes)."""
+        """From bytes of the shape (data, bytes) to (parity, bytes). A list of `bytes` will do too."""
         encode = self._native.encode
+        if isinstance(data, list | tuple):
+            data = [np.frombuffer(shard, np.uint8) if isinstance(shard, bytes) else shard for shard in data]
         if not wants_device(device, data, out):
             data, how = host_integers(data, "data", "u8"), on_threads(threads)
             _check_rows(data, "data", self.data)
@@ -79,9 +81,7 @@ class ErasureCode(Stateful):
                 arrays = [
                     _bytes_in_place(call, each, f"shards[{i}]", i in numbers) for i, each in enumerate(shards)
                 ]
-                self._native.recover_apart(
-                    tuple((address_of(each), each.size) for each in arrays), numbers, how
-                )
+                self._native.recover_apart([(address_of(each), each.size) for each in arrays], numbers, how)
             else:
                 array = _bytes_in_place(call, shards, "shards", True)
                 _check_rows(array, "shards", self.data + self.parity)
@@ -92,7 +92,7 @@ class ErasureCode(Stateful):
         return f"ErasureCode({self.data}, {self.parity})"
 
     def _stored_state(self) -> State:
-        return {"data": self.data, "parity": self.parity}
+        return {"data": self._native.data_shards(), "parity": self._native.parity_shards()}
 
     def _load_stored_state(self, state: State) -> None:
         counts = {name: whole_number(state[name], name) for name in ("data", "parity")}

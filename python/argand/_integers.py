@@ -57,6 +57,10 @@ def integers(call: Call, value: Any, name: str, type_name: str) -> Any:
 
 def host_integers(value: Any, name: str, type_name: str) -> NDArray[Any]:
     """The same, dense, for a call that is CPU-only."""
+    if type_name == "u8" and is_ready(value, "bool"):
+        value = value.view(np.uint8)
+    elif type_name == "u8" and type(value) is bytes:
+        value = np.frombuffer(value, np.uint8)
     if is_ready(value, type_name):
         array: NDArray[Any] = value
         return array

@@ -90,6 +90,7 @@ def test_an_output_may_be_strided_or_hold_an_input(words):
 def test_shards_are_mended_in_place_in_any_layout(random):
     code, data = argand.ErasureCode(3, 2), random.integers(0, 256, (3, 50), "u1")
     stored = np.vstack([data, code.encode(data)])
+    assert_array_equal(code.encode([bytes(row) for row in data]), stored[3:])
     for missing in itertools.combinations(range(5), 2):
         damaged = stored.copy()
         damaged[list(missing)] = 0

@@ -16,7 +16,7 @@ constexpr std::size_t kVectors = 2;
 
 struct ByNibbles {
   struct Source {
-    Bytes low{}, high{};
+    Bytes low, high;
   };
   static HWY_INLINE Source prepared(Bytes x) {
     return {low_nibbles(in_register(x)), high_nibbles(in_register(x))};
@@ -56,7 +56,7 @@ HWY_INLINE void sum_vectors(const RowSums& job, std::size_t first_row, std::size
   for (std::size_t i = 0; i < kRows * kCount; ++i) sums[i / kCount][i % kCount] = splat<Bytes>(0);
   const u8* weights = job.weights + first_row;
   for (const u8* const source : job.sources) {
-    typename Method::Source x[kCount];
+    typename Method::Source x[kCount]{};
 #pragma GCC unroll 2
     for (std::size_t v = 0; v < kCount; ++v) x[v] = Method::prepared(load(source + at + v * kLanes<u8>, count));
 #pragma GCC unroll 4
