@@ -41,8 +41,7 @@ inline void polynomial_multiply(std::span<const std::uint64_t> a, std::span<cons
 
 ///     out = a * a
 ///
-/// `out` has `2 * a.size()` words. The time is linear. A batch needs no count, since each word is squared
-/// alone.
+/// `out` has `2 * a.size()` words. Each word is squared alone, in linear time, so a batch needs no count.
 void polynomial_square(std::span<const std::uint64_t> a, std::span<std::uint64_t> out, Execution how = {});
 
 ///     a = quotient * divisor + remainder

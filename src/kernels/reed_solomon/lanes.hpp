@@ -78,8 +78,7 @@ class Lanes {
  private:
   static constexpr std::size_t kMostOneByOne = 10;
 
-  /// With too few words for the lanes, the two factors change places: a word's symbols weight the matrix's
-  /// rows.
+  /// With too few words for the lanes, the factors change places: a word's symbols weight the matrix's rows.
   void sum_one_by_one(const u8* frames, std::size_t length, const std::vector<u8>& weights, Sums form) {
     const std::size_t parity = plan_.parity(), frame_bytes = length * plan_.interleave;
     const bool is_dual = plan_.basis == ReedSolomon::Basis::dual;

@@ -12,8 +12,7 @@ void solve_one_lane(const KeyEquation& key, std::size_t lane) {
   const std::size_t erased = key.erased[lane];
   std::array<u8, 256> locator{}, earlier{};
   for (std::size_t i = 0; i <= erased; ++i) earlier[i] = locator[i] = key.locator[i][lane];
-  // `earlier` is the locator from before the length last grew, `gap` steps ago, when the discrepancy was
-  // `scale`.
+  // `earlier` is the locator from before the length grew, `gap` steps ago, at a discrepancy of `scale`.
   std::size_t length = erased, earlier_length = erased, gap = 1;
   u8 scale = 1;
   const auto locator_times_syndromes = [&](std::size_t power) {
