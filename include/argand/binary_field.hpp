@@ -121,6 +121,8 @@ class BinaryField {
     static void inverse(const BinaryField& field, In x, Out out, Execution how);
     static void divide(const BinaryField& field, In x, In y, Out out, Execution how);
     static void multiply_accumulate(const BinaryField& field, In x, u128 factor, Out total, Execution how);
+    [[gnu::noinline]] static void check_and_accumulate(const BinaryField& field, In x, u128 factor, Out total,
+                                                       Execution how);
   };
 
   int degree_;

@@ -126,19 +126,10 @@ template <class Word, class... Arrays>
 /// A ByteFactor has its field built in.
 constexpr Modulus<u8> kUnusedModulus{};
 
-template <class Word>
-[[gnu::noinline]] void accumulate(const BinaryField& field, u128 reciprocal, std::span<const Word> x,
-                                  u128 factor, Factor<Word> word, std::span<Word> total, Execution how) {
-  static constexpr CallNames kNames{"BinaryField::multiply_accumulate", "(x, total)"};
-  if (degree_of(factor) >= field.degree())
-    refuse(kNames, "`factor` is outside GF(2^" + std::to_string(field.degree()) + ")");
-  if (wants_device(how, x.data(), total.data()))
-    return run_on_device<Word>(kNames, field, reciprocal, how, factor, total, x, total);
-  if (field.degree() < kBits<Word>) check_elements<Word>(kNames, field.degree(), {1}, total);
-  const auto work = [word](auto& arithmetic, std::size_t n, auto* from, auto* to) {
-    arithmetic.multiply_accumulate(n, from, word, to);
-  };
-  run<Word>(kNames, field, reciprocal, how, work, x, total);
+using NibbleProducts = std::array<std::array<u8, 32>, 32>;
+
+ByteFactor byte_factor(const NibbleProducts& products, u64 factor) {
+  return {products[factor & 15].data(), products[16 + (factor >> 4 & 15)].data()};
 }
 
 void check_irreducible(const CallNames& call, const BinaryField& field) {
@@ -228,20 +219,39 @@ void BinaryField::Arrays<Word>::divide(const BinaryField& field, In x, In y, Out
 template <detail::FieldWord Word>
 void BinaryField::Arrays<Word>::multiply_accumulate(const BinaryField& field, In x, u128 factor, Out total,
                                                     Execution how) {
-  Factor<Word> word;
   if constexpr (sizeof(Word) == 1) {
-    word = {field.nibble_products_[factor.low & 15].data(),
-            field.nibble_products_[16 + (factor.low >> 4 & 15)].data()};
-    // A region of 1 KiB takes 20 ns, so the plain case skips the frame that the general checks need.
+    // A region of 1 KiB takes 20 ns, so the plain case skips the stack frame that the general one needs.
     const std::size_t n = x.size();
     const auto* const table = cpu::table_if_chosen<FieldsTable>();
-    if (table != nullptr && field.degree_ == 8 && (factor.low >> 8 | factor.high) == 0 && how.threads == 1 &&
-        total.size() == n && !overlap(x, total.first(n)) && !wants_device(how, x.data(), total.data()))
-      return table->field<u8>().multiply_accumulate(n, x.data(), word, total.data(), kUnusedModulus);
+    const bool is_plain = table != nullptr && field.degree_ == 8 && factor.low < 256 && factor.high == 0 &&
+                          how.threads == 1 && total.size() == n && !overlap(x, total.first(n)) &&
+                          !wants_device(how, x.data(), total.data());
+    if (__builtin_expect(is_plain, 1))
+      return table->field<u8>().multiply_accumulate(
+          n, x.data(), byte_factor(field.nibble_products_, factor.low), total.data(), kUnusedModulus);
+  }
+  check_and_accumulate(field, x, factor, total, how);
+}
+
+template <detail::FieldWord Word>
+void BinaryField::Arrays<Word>::check_and_accumulate(const BinaryField& field, In x, u128 factor, Out total,
+                                                     Execution how) {
+  static constexpr CallNames kNames{"BinaryField::multiply_accumulate", "(x, total)"};
+  if (degree_of(factor) >= field.degree_)
+    refuse(kNames, "`factor` is outside GF(2^" + std::to_string(field.degree_) + ")");
+  if (wants_device(how, x.data(), total.data()))
+    return run_on_device<Word>(kNames, field, field.reciprocal_, how, factor, total, x, total);
+  if (field.degree_ < kBits<Word>) check_elements<Word>(kNames, field.degree_, {1}, total);
+  Factor<Word> word;
+  if constexpr (sizeof(Word) == 1) {
+    word = byte_factor(field.nibble_products_, factor.low);
   } else {
     std::memcpy(&word, &factor, sizeof word);
   }
-  accumulate<Word>(field, field.reciprocal_, x, factor, word, total, how);
+  const auto work = [word](auto& arithmetic, std::size_t n, auto* from, auto* to) {
+    arithmetic.multiply_accumulate(n, from, word, to);
+  };
+  run<Word>(kNames, field, field.reciprocal_, how, work, x, total);
 }
 
 template struct BinaryField::Arrays<u8>;
