@@ -8,7 +8,7 @@
 
 #include "argand/errors.hpp"
 #include "core/checks.hpp"
-#include "cpu/dispatch.hpp"
+#include "cpu/chosen_table.hpp"
 #include "cpu/execute.hpp"
 #include "device/accelerator.hpp"
 #include "kernels/fields/arithmetic.hpp"
@@ -123,6 +123,15 @@ template <class Word, class... Arrays>
   device::field_multiply(accelerator, shape, n, x.data(), y.data(), factor, out.data());
 }
 
+/// A ByteFactor has its field built in.
+constexpr Modulus<u8> kUnusedModulus{};
+
+using NibbleProducts = std::array<std::array<u8, 32>, 32>;
+
+ByteFactor byte_factor(const NibbleProducts& products, u64 factor) {
+  return {products[factor & 15].data(), products[16 + (factor >> 4 & 15)].data()};
+}
+
 void check_irreducible(const CallNames& call, const BinaryField& field) {
   if (!field.is_irreducible()) refuse(call, "the polynomial is reducible, so not every element has an inverse");
 }
@@ -210,6 +219,23 @@ void BinaryField::Arrays<Word>::divide(const BinaryField& field, In x, In y, Out
 template <detail::FieldWord Word>
 void BinaryField::Arrays<Word>::multiply_accumulate(const BinaryField& field, In x, u128 factor, Out total,
                                                     Execution how) {
+  if constexpr (sizeof(Word) == 1) {
+    // A region of 1 KiB takes 20 ns, so the plain case skips the stack frame that the general one needs.
+    const std::size_t n = x.size();
+    const auto* const table = cpu::table_if_chosen<FieldsTable>();
+    const bool is_plain = table != nullptr && field.degree_ == 8 && factor.low < 256 && factor.high == 0 &&
+                          how.threads == 1 && total.size() == n && !overlap(x, total.first(n)) &&
+                          !wants_device(how, x.data(), total.data());
+    if (__builtin_expect(is_plain, 1))
+      return table->field<u8>().multiply_accumulate(
+          n, x.data(), byte_factor(field.nibble_products_, factor.low), total.data(), kUnusedModulus);
+  }
+  check_and_accumulate(field, x, factor, total, how);
+}
+
+template <detail::FieldWord Word>
+void BinaryField::Arrays<Word>::check_and_accumulate(const BinaryField& field, In x, u128 factor, Out total,
+                                                     Execution how) {
   static constexpr CallNames kNames{"BinaryField::multiply_accumulate", "(x, total)"};
   if (degree_of(factor) >= field.degree_)
     refuse(kNames, "`factor` is outside GF(2^" + std::to_string(field.degree_) + ")");
@@ -218,8 +244,7 @@ void BinaryField::Arrays<Word>::multiply_accumulate(const BinaryField& field, In
   if (field.degree_ < kBits<Word>) check_elements<Word>(kNames, field.degree_, {1}, total);
   Factor<Word> word;
   if constexpr (sizeof(Word) == 1) {
-    word = {field.nibble_products_[factor.low & 15].data(),
-            field.nibble_products_[16 + (factor.low >> 4 & 15)].data()};
+    word = byte_factor(field.nibble_products_, factor.low);
   } else {
     std::memcpy(&word, &factor, sizeof word);
   }
