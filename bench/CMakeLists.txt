@@ -52,3 +52,15 @@ add_executable(argand-volk-peers comparison.cpp drop_in.cpp)
 argand_configure(argand-volk-peers)
 target_include_directories(argand-volk-peers BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/volk/include)
 target_link_libraries(argand-volk-peers PRIVATE argand argand_conformance_headers fmt::fmt-header-only ${CMAKE_DL_LIBS})
+
+pkg_check_modules(gf2x REQUIRED IMPORTED_TARGET gf2x)
+# Debian's archive and header, since conda-forge's libcorrect installs a partial copy of libfec under the same names.
+find_library(ARGAND_FEC_ARCHIVE libfec.a REQUIRED)
+find_file(ARGAND_FEC_HEADER fec.h REQUIRED)
+add_executable(argand-code-peers comparison.cpp codes.cpp)
+argand_configure(argand-code-peers)
+argand_unite(argand-code-peers)
+target_compile_definitions(argand-code-peers PRIVATE ARGAND_FEC_HEADER="${ARGAND_FEC_HEADER}"
+  ARGAND_GF2X_VERSION="${gf2x_VERSION}" ARGAND_ISAL_VERSION="${isal_VERSION}")
+target_link_libraries(argand-code-peers PRIVATE argand argand_conformance_headers fmt::fmt-header-only PkgConfig::gf2x
+  PkgConfig::isal PkgConfig::volk ${ARGAND_FEC_ARCHIVE})

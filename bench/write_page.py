@@ -24,6 +24,8 @@ HEADLINES = (
     "Matrix products",
     "Bits and fields",
     "CRCs",
+    "Long polynomials",
+    "Codes",
     "Drop-in libvolk",
     "Python",
 )

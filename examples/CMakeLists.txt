@@ -1,5 +1,5 @@
 # With the tests, each example is built; without them, it is built on request.
-foreach(name make_bursts recover_blocks find_direction fm_receiver)
+foreach(name make_bursts recover_blocks find_direction fm_receiver decode_ccsds)
   add_executable(${name} ${name}.cpp)
   argand_configure(${name})
   target_link_libraries(${name} PRIVATE argand::argand)
@@ -11,5 +11,6 @@ endforeach()
 if(BUILD_TESTING)
   add_test(NAME example.make_bursts COMMAND make_bursts bursts_250k.cs16)
   add_test(NAME example.recover_blocks COMMAND recover_blocks)
+  add_test(NAME example.decode_ccsds COMMAND decode_ccsds)
   add_test(NAME example.find_direction COMMAND find_direction)
 endif()

@@ -12,6 +12,8 @@ add_test(NAME first_call COMMAND first_call)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_library(ARGAND_NTL_LIBRARY ntl REQUIRED)
+find_library(ARGAND_FEC_LIBRARY fec REQUIRED)
+find_library(ARGAND_ISAL_LIBRARY isal REQUIRED)
 include(GoogleTest)
 
 add_test_program(conformance_tests conformance/harness_test.cpp)
@@ -21,11 +23,15 @@ gtest_discover_tests(conformance_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # These use only the public API, through the shared library.
 add_test_program(library_tests library/bits_test.cpp library/correlate_test.cpp library/crc_test.cpp library/envelope_test.cpp
-  library/delay_test.cpp library/solvers_test.cpp library/expression_test.cpp library/field_test.cpp library/signal_test.cpp
+  library/delay_test.cpp library/solvers_test.cpp
+  library/convolutional_code_test.cpp library/erasure_code_test.cpp library/polynomial_test.cpp
+  library/reed_solomon_test.cpp library/scramblers_test.cpp
+  library/expression_test.cpp library/field_test.cpp library/signal_test.cpp
   library/large_test.cpp library/misuse_test.cpp library/power_test.cpp
   library/expression_limits_test.cpp library/real_numbers_test.cpp library/state_test.cpp
   library/convolution_test.cpp library/front_end_test.cpp library/spectrum_test.cpp library/threads_test.cpp library/values_test.cpp)
-target_link_libraries(library_tests PRIVATE argand GTest::gtest_main rapidcheck ${ARGAND_NTL_LIBRARY})
+target_link_libraries(library_tests PRIVATE argand GTest::gtest_main rapidcheck ${ARGAND_NTL_LIBRARY}
+  ${ARGAND_FEC_LIBRARY} ${ARGAND_ISAL_LIBRARY})
 target_compile_options(library_tests PRIVATE -O0)
 set_source_files_properties(library/bits_test.cpp library/large_test.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -10,6 +10,7 @@ from ._bits import find_sync_word, pack_bits, unpack_bits
 from ._ccdf import Ccdf, CcdfAccumulator, ccdf
 from ._channelizer import Channelizer
 from ._convolution import FftFilter, convolve, cross_correlate
+from ._convolutional_code import ConvolutionalCode, ConvolutionalEncoder, ViterbiDecoder
 from ._core import (
     ArgumentError,
     Device,
@@ -27,6 +28,7 @@ from ._design import design_bandpass, design_lowpass, design_root_raised_cosine,
 from ._detection import find
 from ._device import DeviceArray, to_device
 from ._downconverter import Downconverter
+from ._erasure_code import ErasureCode
 from ._expression import evaluate
 from ._fft import fft, ifft, irfft, rfft
 from ._fields import BinaryField
@@ -37,11 +39,21 @@ from ._kernels import *  # noqa: F403
 from ._kernels import __all__ as _kernel_names
 from ._matrix import matrix_multiply, matrix_vector, outer_product
 from ._modulation import FmDemodulator, Oscillator
+from ._polynomials import (
+    polynomial_degree,
+    polynomial_divide,
+    polynomial_gcd,
+    polynomial_multiply,
+    polynomial_multiply_mod,
+    polynomial_square,
+)
 from ._power import MeanToPeakAccumulator, PowerAccumulator, SignalAccumulator
 from ._recording import Recording, open
 from ._recording_notes import Annotation, Capture, Gap
+from ._reed_solomon import ReedSolomon
 from ._resampling import Resampler, resample
 from ._results import PowerStats, SignalStats
+from ._scramblers import Descrambler, Lfsr, Scrambler
 from ._solvers import Eigensystem, MatrixError, cholesky, eigh, eigvalsh, matrix_inverse, solve
 from ._spectrum import SpectrumAccumulator, spectrum_frequencies
 from ._welch import power_spectrum, spectrogram
@@ -126,5 +138,10 @@ __all__ = [
     "to_device",
     "unpack_bits",
     "window_weights",
+]  # fmt: skip
+__all__ += [
+    "ConvolutionalCode", "ConvolutionalEncoder", "Descrambler", "ErasureCode", "Lfsr", "ReedSolomon",
+    "Scrambler", "ViterbiDecoder", "polynomial_degree", "polynomial_divide", "polynomial_gcd",
+    "polynomial_multiply", "polynomial_multiply_mod", "polynomial_square",
 ]  # fmt: skip
 __all__ += _kernel_names

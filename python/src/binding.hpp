@@ -63,6 +63,11 @@ void bind_matrix(nb::module_& module);
 void bind_modulation(nb::module_& module);
 void bind_power(nb::module_& module);
 void bind_recordings(nb::module_& module);
+void bind_polynomials(nb::module_& module);
+void bind_erasure_code(nb::module_& module);
+void bind_reed_solomon(nb::module_& module);
+void bind_convolutional_code(nb::module_& module);
+void bind_scramblers(nb::module_& module);
 void bind_spectrum(nb::module_& module);
 void bind_writer(nb::module_& module);
 

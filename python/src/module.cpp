@@ -42,4 +42,9 @@ NB_MODULE(_core, module) {
   python::bind_downconverter(module);
   python::bind_iir(module);
   python::bind_resampling(module);
+  python::bind_polynomials(module);
+  python::bind_erasure_code(module);
+  python::bind_reed_solomon(module);
+  python::bind_convolutional_code(module);
+  python::bind_scramblers(module);
 }

@@ -5,9 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_packages=(g++ cmake ninja-build pkg-config libhwy-dev opencl-c-headers libcli11-dev libfmt-dev nlohmann-json3-dev libarchive-dev zlib1g-dev
   libpng-dev nettle-dev)
 test_packages=(make libgtest-dev libgmock-dev librapidcheck-dev libntl-dev python3-numpy python3-pil python3-pytest time
-  pocl-opencl-icd ocl-icd-opencl-dev oclgrind libvolk2-dev)
-peer_packages=(libeigen3-dev libvolk2-dev libopenblas-dev libisal-dev libgf-complete-dev libliquid-dev libclblast-dev
-  libvkfft-dev)
+  pocl-opencl-icd ocl-icd-opencl-dev oclgrind libvolk2-dev libfec-dev libisal-dev)
+peer_packages=(libvolk2-dev libopenblas-dev libisal-dev libgf-complete-dev libliquid-dev libclblast-dev
+  libvkfft-dev libeigen3-dev libfec-dev libgf2x-dev)
 
 say() { echo "$*" >&2; }
 

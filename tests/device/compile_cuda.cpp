@@ -10,10 +10,12 @@
 #include "kernels/convolution/device.hpp"
 #include "kernels/correlator/device.hpp"
 #include "kernels/detection/search.hpp"
+#include "kernels/erasure/device.hpp"
 #include "kernels/fft/device_transform.hpp"
 #include "kernels/fields/device.hpp"
 #include "kernels/filters/device_engine.hpp"
 #include "kernels/fx/stages.hpp"
+#include "kernels/long_polynomials/device.hpp"
 #include "kernels/modulation/device.hpp"
 #include "kernels/resampling/polyphase.hpp"
 #include "kernels/solvers/job.hpp"
@@ -75,6 +77,9 @@ std::vector<std::pair<std::string, Source>> all_sources(int architecture) {
   sources.emplace_back("find", pack_source(kGroup));
   for (const char* type : {"cf32", "cf64", "cs64"})
     sources.emplace_back("solve", solvers::elimination_source(type, kGroup));
+  sources.emplace_back("polynomial_multiply", polynomial_product_source(kGroup));
+  for (const std::size_t word_bytes : {1, 4})
+    sources.emplace_back("ErasureCode", shard_parity_source(word_bytes, kGroup));
   return sources;
 }
 

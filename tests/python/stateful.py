@@ -58,6 +58,7 @@ def as_bytes(value):
 
 TAPS = np.linspace(-1, 2, 11)
 CRC_12 = {"width": 12, "polynomial": 0x80F, "initial": 0x123, "reflect_out": True, "final_xor": 0x456}
+PUNCTURED = argand.ConvolutionalCode.ccsds("3/4")
 EXAMPLES = {
     "oscillator": Example(
         argand.Oscillator, {"frequency": 123.4, "sample_rate": 1000, "phase": 1}, argand.Oscillator.shift
@@ -101,4 +102,28 @@ EXAMPLES = {
     "named crc": Example(argand.Crc, {"name": "CRC-32"}, update),
     "crc": Example(argand.Crc, CRC_12, update),
     "field": Example(argand.BinaryField, {"polynomial": 0x11B}, lambda field, x: field.inverse(x.view("u1"))),
+    "erasure code": Example(
+        argand.ErasureCode, {"data": 4, "parity": 3}, lambda code, x: code.encode(x.view("u1").reshape(4, -1))
+    ),
+    "reed-solomon": Example(
+        argand.ReedSolomon,
+        {"n": 9, "k": 4, "field": 0x187, "first_root": 3, "root_step": 7, "interleave": 2, "dual_basis": True},
+        lambda code, x: code.encode(x.view("u1").reshape(-1, 8)),
+    ),
+    "convolutional code": Example(
+        argand.ConvolutionalCode,
+        {"constraint": 3, "polynomials": (7, 5), "puncturing": (1, 1, 0, 1), "inverted": 1},
+        lambda code, x: code.encode(x.real > 0),
+    ),
+    "encoder": Example(argand.ConvolutionalEncoder, {"code": PUNCTURED}, process(lambda x: x.real > 0)),
+    "viterbi": Example(
+        argand.ViterbiDecoder, {"code": PUNCTURED, "depth": 7}, process(lambda x: x.view("i1")[1::8].copy())
+    ),
+    "lfsr": Example(argand.Lfsr, {"polynomial": 0x91, "state": 5}, process(lambda x: x.view("u1"))),
+    "scrambler": Example(
+        argand.Scrambler, {"polynomial": 0x91, "order": "lsb_first"}, process(lambda x: x.view("u1"))
+    ),
+    "descrambler": Example(
+        argand.Descrambler, {"polynomial": 0x91, "state": 5}, process(lambda x: x.view("u1"))
+    ),
 }

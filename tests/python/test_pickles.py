@@ -80,6 +80,22 @@ def test_crcs_and_fields_of_version_1():
     assert load(VERSION_1["field"]).multiply(0x57, 0x83) == 0xC1
 
 
+def test_codes_and_scramblers_of_version_1():
+    assert load(VERSION_1["erasure code"]).encode([[2], [3]]).tolist() == [[0]]
+    assert (
+        repr(load(VERSION_1["reed-solomon"]))
+        == "ReedSolomon(255, 223, 0x187, 112, 11, interleave=2, dual_basis=True)"
+    )
+    assert load(VERSION_1["convolutional code"]).encode([1]).tolist() == [1, 1, 1, 0, 1, 1]
+    assert load(VERSION_1["encoder"]).flush().tolist() == [1, 0, 1, 1]
+    viterbi = load(VERSION_1["viterbi"])
+    viterbi.process([-9, 9, 9])
+    assert viterbi.flush(has_tail=True).tolist() == [1]
+    assert load(VERSION_1["lfsr"]).generate(1).tolist() == [0x48]
+    assert load(VERSION_1["scrambler"]).process([0]).tolist() == [0b00001110]
+    assert load(VERSION_1["descrambler"]).process([0b00001110]).tolist() == [0]
+
+
 def test_every_class_has_a_stored_pickle():
     assert {type(load(text)) for text in VERSION_1.values()} == {example.cls for example in EXAMPLES.values()}
 
