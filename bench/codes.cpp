@@ -245,6 +245,69 @@ void compare_viterbi(Report& report, std::size_t n) {
   report.row("Viterbi K=7 stream", n, stream, peers, {});
 }
 
+/// decode_ccsds.cpp's receiver, with no interleaving, at an Eb/N0 near 3 dB.
+void compare_ccsds_receivers(Report& report) {
+  constexpr std::size_t kFrames = 200, kFrameBytes = 4 + 255, kBits = 8 * kFrames * kFrameBytes;
+  constexpr SyncWord kMarker{0x1ACFFC1D, 32};
+  if (!report.wants("CCSDS receiver")) return;
+  const ConvolutionalCode inner(7, {0171, 0133});
+  const ReedSolomon outer = ReedSolomon::ccsds();
+  Arena arena;
+  const auto sent = arena.random<u8>(kFrames * 223), data = arena.random<u8>(sent.size());
+  const auto packed = arena.random<u8>(kBits / 8), bits = arena.random<u8>(kBits);
+  const auto words = arena.random<u8>(kFrames * 255), sequence = arena.random<u8>(255);
+  const auto offset_binary = arena.random<u8>(inner.encoded_size(kBits));
+  const auto soft = arena.random<i8>(offset_binary.size());
+  const auto corrected = arena.random<std::int32_t>(kFrames);
+  Lfsr::ccsds().generate(sequence);
+  outer.encode(sent, words);
+  for (std::size_t i = 0; i < kFrames; ++i) {
+    std::ranges::copy(std::array<u8, 4>{0x1A, 0xCF, 0xFC, 0x1D}, &packed[i * kFrameBytes]);
+    bit_xor(words.subspan(i * 255, 255), sequence, packed.subspan(i * kFrameBytes + 4, 255));
+  }
+  unpack_bits(packed, bits);
+  inner.encode(bits, offset_binary);
+  std::mt19937 random(1);
+  std::normal_distribution<double> noise(0, 0.7);
+  for (std::size_t i = 0; i < soft.size(); ++i) {
+    soft[i] =
+        static_cast<i8>(std::clamp(std::lround(32 * (2 * offset_binary[i] - 1 + noise(random))), -127L, 127L));
+    offset_binary[i] = static_cast<u8>(soft[i] + 128);
+  }
+
+  const Timed ours = timed([=] {
+    inner.decode(soft, bits);
+    pack_bits(bits, packed);
+    keep(find_sync_word(packed, kMarker, 3).size());
+    for (std::size_t i = 0; i < kFrames; ++i)
+      Lfsr::ccsds().process(packed.subspan(i * kFrameBytes + 4, 255), words.subspan(i * 255, 255));
+    outer.decode(words, data, corrected);
+  });
+  const Timed theirs = timed([=, volk = VolkViterbi(arena, kBits)] {
+    volk.decode(offset_binary, bits);
+    u32 recent = 0;
+    std::size_t markers = 0;
+    for (std::size_t k = 0; k < kBits; ++k) {
+      recent = recent << 1 | bits[k];
+      markers += std::popcount(recent ^ static_cast<u32>(kMarker.bits)) <= 3 ? 1 : 0;
+      if (k % 8 == 7) packed[k / 8] = static_cast<u8>(recent);
+    }
+    keep(markers);
+    for (std::size_t i = 0; i < kFrames; ++i) {
+      std::transform(sequence.begin(), sequence.end(), &packed[i * kFrameBytes + 4], words.begin(),
+                     std::bit_xor{});
+      decode_rs_ccsds(words.data(), nullptr, 0, 0);
+      std::copy_n(words.begin(), 223, &data[i * 223]);
+    }
+  });
+  for (const Timed& receive : {ours, theirs}) {
+    std::ranges::fill(data, 0);
+    receive(1);
+    require_agreement("VOLK and libfec", std::ranges::equal(data, sent));
+  }
+  report.row("CCSDS receiver", kBits, ours, {{"VOLK with libfec", theirs}}, {});
+}
+
 void time_other_codes(Report& report) {
   constexpr std::size_t kBits = 8192, kBytes = 65536;
   Arena arena;
@@ -283,6 +346,8 @@ int main(int argc, char** argv) try {
   for (const std::size_t words : {1, 5, 11, 41, 1024}) compare_reed_solomon_codes(report, words);
   for (const std::size_t bits : {1000, 8192, 1 << 20}) compare_viterbi(report, bits);
   time_other_codes(report);
+  report.section("Whole examples in C++", "");
+  compare_ccsds_receivers(report);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "argand-code-peers: %s\n", error.what());

@@ -10,6 +10,7 @@ from results import Case, Row, cases_of, grouped, read_rows
 
 MOST_WORDS = 1200
 LOSSES_SHOWN = 5
+WHOLE_JOBS = "Whole examples"
 HEADLINES = (
     "FFT, powers of two",
     "Spectra",
@@ -20,8 +21,9 @@ HEADLINES = (
     "Maths",
     "FIR filters",
     "Correlator",
-    "Correlator, short integrations",
+    "FX correlator",
     "Matrix products",
+    "Solvers",
     "Bits and fields",
     "CRCs",
     "Long polynomials",
@@ -58,6 +60,21 @@ def family_table(cases: list[Case]) -> str:
         for family, members in grouped(cases, lambda case: case.family).items()
     ]
     return table(["Family", *(title for cpu in cpus for title in (cpu, "Of limit"))], 1, rows)
+
+
+def whole_jobs(rows: list[Row]) -> str:
+    """Those of the CPU that was measured last."""
+    jobs = [row for row in rows if row["family"].startswith(WHOLE_JOBS) and row["cpu"] == rows[0]["cpu"]]
+    cells = [
+        [
+            job["case"],
+            f"{float(job['seconds']) * 1e3:.3g}",
+            job["peer"].split()[0],
+            ratio_text(float(job["ratio"])),
+        ]
+        for job in jobs
+    ]
+    return table(["Job", "Argand (ms)", "Beside", "Ratio"], 1, cells)
 
 
 def worst_losses(cases: list[Case]) -> list[tuple[float, Case]]:
@@ -100,7 +117,12 @@ def pages(root: Path) -> dict[Path, str]:
     rows = read_rows(root / "docs/performance.csv")
     cases = cases_of(rows)
     page, readme = root / "docs/performance.md", root / "README.md"
-    parts = {"peers": peer_list(rows), "families": family_table(cases), "losses": loss_tables(cases)}
+    parts = {
+        "peers": peer_list(rows),
+        "jobs": whole_jobs(rows),
+        "families": family_table([case for case in cases if not case.family.startswith(WHOLE_JOBS)]),
+        "losses": loss_tables(cases),
+    }
     headlines = family_table([case for case in cases if case.family in HEADLINES])
     return {page: filled(page.read_text(), parts), readme: filled(readme.read_text(), {"headlines": headlines})}
 

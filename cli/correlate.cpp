@@ -110,6 +110,7 @@ class Outputs {
   }
 
   void take(auto& correlator, const std::vector<std::uint64_t>& invalid) {
+    const bool is_first = sums_.samples == 0;
     sums_.first_sample += sums_.samples;
     sums_.invalid = invalid;
     correlator.take(sums_);
@@ -125,8 +126,7 @@ class Outputs {
     if (options_.json) {
       print_correlation_json(sums_, receivers_, options_.full_scale());
     } else {
-      if (sums_.first_sample == receivers_.first_time())
-        print_correlation_heading(receivers_, sums_.channels, options_.full_scale());
+      if (is_first) print_correlation_heading(receivers_, sums_.channels, options_.full_scale());
       print_correlation_text(sums_, receivers_);
     }
     flush_output();
@@ -134,7 +134,7 @@ class Outputs {
 
   void finish(std::vector<std::string> warnings) {
     if (options_.fft && sums_.samples == 0)
-      fail("the samples end before their first segment does; give --fft or --taps less");
+      fail("the samples end before their first segment does; give --fft, --taps or --delays less");
     if (const auto gaps = gap_warning(invalid_))
       warnings.push_back(
           *gaps + (options_.fft ? ", with the segments that they touch" : "; that lowers their coherences"));

@@ -1,5 +1,8 @@
 #include "correlate_voltages.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "argand/complex.hpp"
 #include "argand/convert.hpp"
 #include "io/spectrum_summary.hpp"
@@ -39,8 +42,11 @@ std::size_t VoltageCorrelator::channels_for(const CorrelateOptions& options, con
 double VoltageCorrelator::working_bytes(const CorrelateOptions& options, const io::Receivers& receivers) {
   const auto segment = static_cast<double>(receivers.inputs() * *options.fft * sizeof(cf32));
   const double block = std::min(512 * segment, std::max(64e6, 16 * segment));
+  const std::vector<double>& delays = options.fx.delays;
+  const double spread = delays.empty() ? 0 : std::ranges::max(delays) - std::ranges::min(delays);
   return static_cast<double>(receivers.channels()) *
-         (block + 3 * static_cast<double>(options.taps_per_channel) * segment);
+         (block + 1.2 * spread * static_cast<double>(receivers.inputs() * sizeof(cf32)) +
+          3 * static_cast<double>(options.taps_per_channel) * segment);
 }
 
 VoltageCorrelator::VoltageCorrelator(const CorrelateOptions& options, const io::Receivers& receivers)
@@ -59,13 +65,23 @@ VoltageCorrelator::VoltageCorrelator(const CorrelateOptions& options, const io::
   correlators_.reserve(receivers.channels());
   for (std::size_t channel = 0; channel < receivers.channels(); ++channel) {
     // Each of a recording's channels was mixed down from a carrier of its own.
-    fx.carrier = options.fx.carrier + (frequencies_[channel * bins] - middle) / signed_rate;
+    fx.carrier =
+        (options.fx.carrier * std::abs(signed_rate) + frequencies_[channel * bins] - middle) / signed_rate;
     correlators_.emplace_back(receivers.inputs(), *options.fft, fx, options.how);
+    // Negative delays may end some segments before the samples start, and those are in no integration.
+    while (correlators_.back().until_segments(1) == 0) {
+      std::uint64_t empty = 1;
+      while (correlators_.back().until_segments(2 * empty) == 0) empty *= 2;
+      fx.first_segment += empty;
+      correlators_.back() = FxCorrelator(receivers.inputs(), *options.fft, fx, options.how);
+    }
   }
+  samples_passed_over_ = fx.first_segment * *options.fft;
 }
 
 std::uint64_t VoltageCorrelator::until_full() const {
-  return correlators_.front().until_segments(segments_in_integration_ - correlators_.front().segments());
+  const FxCorrelator& first = correlators_.front();
+  return first.until_segments(segments_in_integration_ - std::min(first.segments(), segments_in_integration_));
 }
 
 SampleSpan VoltageCorrelator::floats_of(const io::ReceiverBlock& block, std::size_t channel) {
@@ -111,6 +127,7 @@ void VoltageCorrelator::take(Visibilities& sums) {
   const FxCorrelator& first = correlators_.front();
   const std::size_t each = first.channels() * matrix_size(first.inputs(), MatrixForm::lower_triangle);
   const std::size_t overhang = std::max(first.options().taps.size(), first.size()) - first.size();
+  sums.first_sample += std::exchange(samples_passed_over_, 0);
   sums.channels = frequencies_.size();
   sums.samples = first.segments() * first.size();
   sums.middle = static_cast<double>(sums.first_sample) + static_cast<double>(sums.samples + overhang) / 2;

@@ -29,6 +29,7 @@ class VoltageCorrelator {
 
   std::vector<FxCorrelator> correlators_;
   std::uint64_t segments_in_integration_;
+  std::uint64_t samples_passed_over_ = 0;
   std::vector<double> frequencies_;
   std::vector<cf32> complex_;
   std::vector<float> real_;

@@ -33,7 +33,8 @@ from ._expression import evaluate
 from ._fft import fft, ifft, irfft, rfft
 from ._fields import BinaryField
 from ._filters import FirFilter
-from ._fx import FxCorrelator, fx_correlate, polyphase_taps
+from ._fx import FxCorrelator, polyphase_taps
+from ._fx_correlate import fx_correlate
 from ._iir import IirFilter, MovingAverage
 from ._kernels import *  # noqa: F403
 from ._kernels import __all__ as _kernel_names

@@ -215,7 +215,7 @@ void read_dada(Contents& contents, const std::filesystem::path& path, const Opti
   constexpr double kMegahertz = 1e6;
   layout.tuning.rate = rate_of_interval(keywords.number("TSAMP").value_or(0) / kMegahertz);
   if (const auto centre = keywords.number("FREQ")) layout.tuning.frequency = *centre * kMegahertz;
-  if (const auto width = keywords.number("BW"); width && layout.channels > 1)
+  if (const auto width = keywords.number("BW"); width && (layout.channels > 1 || *width != 0))
     layout.channel_spacing = *width * kMegahertz / static_cast<double>(layout.channels);
 
   const std::uint64_t offset = keywords.count("OBS_OFFSET", 0);

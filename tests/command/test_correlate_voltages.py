@@ -111,3 +111,22 @@ def test_mistakes_harm_no_file(tmp_path, arguments, message):
 
 def test_help_tells_channels_from_fft():
     assert "Only describes data that is already channelised" in run("correlate", "--help").stdout
+
+
+def test_integrations_start_with_the_first_segment_that_has_samples(tmp_path):
+    path = write(tmp_path / "x.cs16", stored("i2", 4096, 2, 2))
+    _, _, times, counts = written(
+        tmp_path, path, "--inputs=2", "--fft=64", "--integrate=1024", "--delays=-2000,-2010"
+    )
+    assert counts[:, 0, 1].tolist() == [15, 16, 16, 16]
+    assert times.tolist() == [31 * 64 + 512 + 1024 * k for k in range(4)]
+
+
+def test_the_carrier_of_an_inverted_band(tmp_path):
+    """A quarter of a turn for each sample of delay, which the lower sideband conjugates."""
+    source = stored("i1", 1001, 2).clip(-127) @ [1, 1j]
+    x = np.stack([source[1:], -1j * source[:-1]], axis=-1).conj()
+    path = write(tmp_path / "x.dada", dada(x.view(float).reshape(-1, 2, 1, 2).astype("i1"), BW=-2))
+    sums, frequencies, _, _ = written(tmp_path, path, "--fft=8", "--delays=0,1", "--carrier=700.25")
+    assert_allclose(sums[:, 0, 1], sums[:, 0, 0], rtol=1e-5)
+    assert_allclose(frequencies, 1401e6 - 250e3 * np.arange(8))

@@ -83,3 +83,8 @@ def test_one_set_with_another(iq, noise):
 def test_misuse(options, error, message):
     with pytest.raises(error, match=message):
         argand.correlate(np.ones((9, 2), "c8"), **options)
+
+
+def test_threads_change_no_bit_of_two_sets(noise):
+    x, y = noise(1000, 33), noise(1000, 33)
+    assert_array_equal(argand.correlate(x, y, threads=2), argand.correlate(x, y))

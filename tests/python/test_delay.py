@@ -168,3 +168,10 @@ def test_silence_nan_and_single_samples(noise, options):
 def test_misuse_is_named(noise, call, error, message):
     with pytest.raises(error, match=message):
         call(noise(1000))
+
+
+@pytest.mark.parametrize("scales", [(1e-30, 1), (1e18, 1e-10)])
+def test_coherence_where_an_energy_leaves_the_float_range(noise, scales):
+    y = noise(8192)
+    found = argand.find_delay(np.roll(y, 17) * np.float32(scales[0]), y * np.float32(scales[1]), 100)
+    assert found.coherence == pytest.approx(1, abs=1e-3)

@@ -148,7 +148,10 @@ class Correlation {
     const auto row_at = [&](std::size_t thread) {
       const double area = static_cast<double>(thread * units % threads_) / threads_;
       const double row = (is_triangle_ ? std::sqrt(area) : area) * static_cast<double>(x_.inputs);
-      return std::min(x_.inputs, static_cast<std::size_t>(std::lround(row / kRowGroup)) * kRowGroup);
+      // A rectangle's share must not end within so few rows that it would take another kernel.
+      const std::size_t group = is_triangle_ ? kRowGroup : 2 * kRowGroup;
+      return std::min(x_.inputs,
+                      static_cast<std::size_t>(std::lround(row / static_cast<double>(group))) * group);
     };
     parallel_for(threads_, threads_, [&](std::size_t thread) {
       const std::size_t first = thread * units / threads_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include "argand/complex.hpp"
 #include "argand/detection.hpp"
@@ -128,7 +129,12 @@ double energy_of(SampleArray signal, std::ptrdiff_t first, std::ptrdiff_t count)
   for (std::ptrdiff_t done = 0; done < count; done += kPiece) {
     const auto size = static_cast<std::size_t>(std::min(kPiece, count - done));
     const std::span parts(cpu::PaddedSignal{signal}.read(first + done, size, buffer), size * signal.type.parts);
-    energy += dot(parts, parts);
+    const float rough = dot(parts, parts);
+    // A signal's energy may leave the float range where its products with the other's don't.
+    energy += rough > 0x1p-90F && std::isfinite(rough)
+                  ? rough
+                  : std::inner_product(parts.begin(), parts.end(), parts.begin(), 0.0, std::plus{},
+                                       std::multiplies<double>{});
   }
   return energy;
 }

@@ -6,6 +6,8 @@
 
 namespace argand::fx {
 
+constexpr std::size_t kSpareSamples = std::size_t{1} << 20;
+
 Stream::Stream(std::shared_ptr<const Plan> shared_plan, unsigned threads, std::optional<Device> device)
     : plan_(std::move(shared_plan)),
       threads_(threads),
@@ -60,10 +62,13 @@ void Stream::hold(SampleArray x) {
   const std::size_t times = std::min(given, needed);
   const std::size_t kept = needed - times;
   if (kept == 0 || held_ + times > capacity_) {
-    if (needed > 2 * FxCorrelator::kMostWaiting / inputs)
+    const auto full = static_cast<std::size_t>(plan_->latest_end(next_segment_ + segments_in_step() - 1) -
+                                               plan_->earliest_start(next_segment_));
+    if (full > 2 * FxCorrelator::kMostWaiting / inputs)
       throw SizeError("argand::FxCorrelator::add: the delays have drifted too far apart");
-    // With room for as much again, moving the history costs no more than adding to it.
-    const std::size_t capacity = std::max(capacity_, needed + kept > capacity_ ? needed + kept + kept / 2 : 0);
+    // The spare room makes it rarer to move the history.
+    const std::size_t spare = std::max(full / 8, std::min(full, kSpareSamples / inputs));
+    const std::size_t capacity = full + spare / 2 > capacity_ ? full + spare : capacity_;
     stage_->keep(held_ - kept, kept, capacity);
     capacity_ = capacity;
     held_ = kept;
