@@ -9,7 +9,8 @@ endif()
 # The build has a package that can be imported as it is, with links to the Python sources.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/argand)
 file(MAKE_DIRECTORY ${package})
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/argand argand/*.py argand/py.typed)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/argand argand/*.py argand/py.typed
+  argand/gnuradio)
 foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/argand/${source} ${package}/${source} SYMBOLIC)
 endforeach()

@@ -99,6 +99,12 @@ if(ARGAND_BUILD_PYTHON)
     POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl ARGAND_COMMAND=$<TARGET_FILE:argand_command>
     FAKE_CUDA=$<$<TARGET_EXISTS:fake_cuda>:${CMAKE_CURRENT_BINARY_DIR}/device/fake>)
   set_tests_properties(python PROPERTIES COST 200 ENVIRONMENT "${paths}")
+
+  set(ARGAND_BLOCKS_PYTHON ${Python_EXECUTABLE} CACHE FILEPATH
+    "A Python of the extension's version that has GNU Radio, grcc and pytest")
+  add_test(NAME blocks COMMAND ${ARGAND_BLOCKS_PYTHON} -m pytest -rs ${CMAKE_CURRENT_SOURCE_DIR}/blocks)
+  set_tests_properties(blocks PROPERTIES COST 100 ENVIRONMENT "${paths}"
+    SKIP_REGULAR_EXPRESSION "GNU Radio is not installed")
 endif()
 
 if(ARGAND_INSTALL)

@@ -1,26 +1,20 @@
 """Installs the blocks' definitions for GNU Radio Companion."""
 
 import argparse
-import os
 import shutil
 import sys
 from pathlib import Path
-
-from gnuradio import gr
 
 DEFINITIONS = sorted(Path(__file__).with_name("grc").glob("*.block.yml"))
 
 
 def users_folder() -> Path:
     """Where Companion looks for the user's own blocks."""
-    if chosen := os.environ.get("GRC_HIER_PATH"):
-        return Path(chosen)
-    earlier = Path.home() / ".grc_gnuradio"
-    if not hasattr(gr, "paths"):
-        return earlier
-    # Newer versions go on using the earlier folder for as long as theirs doesn't exist.
-    newer = Path(gr.paths.persistent())
-    return earlier if earlier.exists() and not newer.exists() else newer
+    try:
+        from gnuradio.grc.core.Config import Config
+    except ImportError as error:
+        sys.exit(f"argand.gnuradio: name a folder, since this Python lacks GNU Radio Companion ({error})")
+    return Path(Config.hier_block_lib_dir)
 
 
 def main() -> None:

@@ -80,15 +80,19 @@ class Expression(StreamBlock):
         return {name: np.asarray(value).item() for name, value in parameters.items()}
 
     def _evaluate(self, text: str, parameters: dict[str, Any], inputs: list[Samples], out: Any = None) -> Any:
-        streams = dict(zip(self._inputs, inputs, strict=True))
+        streams: dict[str, Any] = dict(zip(self._inputs, inputs, strict=True))
         return evaluate(text, out=out, **self._execution, **parameters, **streams)
 
     def _result_types(self, text: str, parameters: dict[str, Any]) -> list[np.dtype[Any]]:
         """From a trial. `find` gives an array too, which its type tells from a stream."""
         found = self._evaluate(text, parameters, [np.ones(2, dtype) for dtype in self._inputs.values()])
         results = found if type(found) is tuple else (found,)
-        if not all(isinstance(each, np.ndarray) and each.shape[:1] == (2,) and each.dtype != "i8" for each in results):
-            raise ValueError("each result must have a value for each sample, which a reduction or `find` has not")
+        if not all(
+            isinstance(each, np.ndarray) and each.shape[:1] == (2,) and each.dtype != "i8" for each in results
+        ):
+            raise ValueError(
+                "each result must have a value for each sample, which a reduction or `find` has not"
+            )
         return [np.dtype((each.dtype, each.shape[1:])) for each in results]
 
     def _piece_size(self, available: int, room: int) -> int:

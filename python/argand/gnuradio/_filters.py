@@ -8,13 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _channelizer, _convolution, _core, _downconverter, _resampling
+from .._arrays import span
 from .._checks import whole_number
-from .._processors import Processor
 from ._block import BUFFER, Samples, vectors
 from ._stream import StreamBlock, fitting
 
 DeviceLike = _core.Device | str | None
-_NO_SAMPLES = np.empty(0, np.complex64)
 # A `Resampler.with_ratio` counts time in these parts of a sample.
 _TICKS = 2**40
 # Python's cost grows with the ports, so the buffer has this many samples for each.
@@ -34,28 +33,22 @@ def _latest(history: Samples, length: int) -> Samples:
     return np.concatenate([np.zeros(length, history.dtype), history])[len(history) :]
 
 
-def _take_over(new: Processor, old: Processor) -> None:
-    """Makes `new` go on with the stream of `old`, which differs only in its taps."""
-    for processor in (new, old):
-        processor.process(_NO_SAMPLES)  # This settles that the stream is complex.
-    state, stream = new._stored_state(), old._stored_state()["stream"]
-    stream["history"] = _latest(stream["history"], len(state["stream"]["history"]))
-    new._load_stored_state(state | {"stream": stream})
-
-
 class _Filter(StreamBlock):
     _processor: Any
 
     def __init__(self, outputs: Sequence[Any], ratio: Fraction, buffer: int, width: int = 1) -> None:
         super().__init__([np.complex64], outputs, float(ratio), buffer, width)
         self._ratio = ratio
-        self._lead = Fraction(0)  # The next sample's time less the next output's, in outputs.
+        self._samples = self._items = 0  # So far.
+        self._origin = Fraction(0)  # Sample n has the time `_origin + n * _ratio`, counted in items.
         self._delay = self._delay_of(self._processor)
 
     def set_taps(self, taps: Any) -> None:
         """Changes the filter from the next output on. A longer one sees zeros before the old one's reach."""
         with self._lock:
             processor = self._with_taps(taps)
+            if self._samples:
+                self._hand_over_to(processor)
             self._processor, self._delay = processor, self._delay_of(processor)
 
     def taps(self) -> Any:
@@ -66,31 +59,39 @@ class _Filter(StreamBlock):
         return float(self._delay * self._ratio)
 
     def _with_taps(self, taps: Any) -> Any:
-        """Another processor, which goes on with the stream."""
+        """A new processor that differs only in those."""
         raise NotImplementedError
+
+    def _hand_over_to(self, new: Any) -> None:
+        """Makes `new` go on with the stream."""
+        new.process(np.zeros(1, np.complex64))  # Its history then has the length for complex samples.
+        state, stream = new._stored_state(), self._processor._stored_state()["stream"]
+        stream["history"] = _latest(stream["history"], len(state["stream"]["history"]))
+        new._load_stored_state(state | {"stream": stream})
 
     def _delay_of(self, processor: Any) -> Fraction:
         """In samples of the input."""
         return _centre(processor.taps())
 
     def _filter(self, x: Samples, outputs: list[Samples]) -> int | list[Samples]:
-        count: int = self._processor.output_size(len(x))
-        if count > len(outputs[0]):
-            return [self._processor.process(x)]
-        self._processor.process(x, out=outputs[0][:count])
-        return count
+        native = self._processor._native
+        count: int = native.output_size(len(x))
+        if count <= len(outputs[0]) and native.process(x, outputs[0][:count]) is not None:
+            return count
+        return [self._processor.process(x)]
 
     def _piece_size(self, available: int, room: int) -> int:
         return fitting(available, room, float(self._ratio))
 
     def _process(self, inputs: list[Samples], outputs: list[Samples]) -> int | list[Samples]:
         result = self._filter(inputs[0], outputs)
-        self._lead += len(inputs[0]) * self._ratio - (result if isinstance(result, int) else len(result[0]))
+        self._samples += len(inputs[0])
+        self._items += result if isinstance(result, int) else len(result[0])
         return result
 
     def _item_of(self, sample: int) -> int:
         """The one nearest the centre of the sample's response, unless the sample comes too late for it."""
-        time = self._lead + sample * self._ratio
+        time = self._origin + (self._samples + sample) * self._ratio - self._items
         return max(math.floor(time + self._delay * self._ratio + Fraction(1, 2)), math.ceil(time))
 
     def _output_rate(self) -> float | None:
@@ -127,11 +128,9 @@ class Downconverter(_Filter):
 
     def _with_taps(self, taps: Any) -> Any:
         old = self._processor
-        new = _downconverter.Downconverter(
+        return _downconverter.Downconverter(
             old.frequency(), old.sample_rate(), old.decimation(), taps, device=self._device
         )
-        _take_over(new, old)
-        return new
 
     def _output_frequency(self, port: int) -> float | None:
         return None if self._input_frequency is None else self._input_frequency + self.frequency()
@@ -165,7 +164,9 @@ class Resampler(_Filter):
         with self._lock:
             self._processor.set_ratio(ratio)
             exact = self._exact_ratio()
-            self._lead, self._ratio = self._lead * exact / self._ratio, exact
+            # The next item keeps its place among the samples.
+            self._origin = self._items - (self._items - self._origin) * exact / self._ratio
+            self._ratio = exact
             self._is_retuned = True
 
     def ratio(self) -> float:
@@ -180,9 +181,7 @@ class Resampler(_Filter):
     def _with_taps(self, taps: Any) -> Any:
         if self._factors is None or taps is None:
             raise ValueError("a Resampler can change only from one set of given taps to another")
-        new = _resampling.Resampler(*self._factors, taps, device=self._device)
-        _take_over(new, self._processor)
-        return new
+        return _resampling.Resampler(*self._factors, taps, device=self._device)
 
     def _delay_of(self, processor: Any) -> Fraction:
         return _centre(processor.taps()) / int(processor.phases())
@@ -238,9 +237,7 @@ class Channelizer(_Filter):
 
     def _with_taps(self, taps: Any) -> Any:
         old = self._processor
-        new = _channelizer.Channelizer(old.channels(), taps, old.oversample(), device=self._device)
-        _take_over(new, old)
-        return new
+        return _channelizer.Channelizer(old.channels(), taps, old.oversample(), device=self._device)
 
     def _filter(self, x: Samples, outputs: list[Samples]) -> int | list[Samples]:
         if self._chosen is None:
@@ -254,7 +251,6 @@ class Channelizer(_Filter):
         if self._input_frequency is None or self._input_rate is None:
             return None
         return float(self.frequencies(self._input_rate, self._input_frequency)[self._chosen[port]])
-
 
 
 class FftFilter(_Filter):
@@ -277,18 +273,19 @@ class FftFilter(_Filter):
         self._processor = _convolution.FftFilter(taps, decimation, device=device, threads=threads)
         self._device, self._threads = device, threads
         super().__init__([np.complex64], Fraction(1, self._processor.decimation()), buffer)
-        self._samples = 0
 
     def _outputs_between(self, start: int, stop: int) -> int:
-        return math.ceil(stop * self._ratio) - math.ceil(start * self._ratio)
+        decimation = self._ratio.denominator
+        return -start // decimation - -stop // decimation
 
     def _with_taps(self, taps: Any) -> Any:
-        old = self._processor
-        new = _convolution.FftFilter(taps, old.decimation(), device=self._device, threads=self._threads)
-        if self._samples:
-            history = _latest(old._native.state()[2], len(new.taps()) - 1 + self._samples % new.block_size())
-            new._native.restore("cf32", self._samples, history)
-        return new
+        decimation = self._processor.decimation()
+        return _convolution.FftFilter(taps, decimation, device=self._device, threads=self._threads)
+
+    def _hand_over_to(self, new: Any) -> None:
+        sample_type, samples, history = self._processor._native.state()
+        length = len(new.taps()) - 1 + samples % new.block_size()
+        new._native.restore(sample_type, samples, _latest(history, length))
 
     def _piece_size(self, available: int, room: int) -> int:
         """It ends with a whole block if it can, since a part of one is filtered twice."""
@@ -297,15 +294,16 @@ class FftFilter(_Filter):
         return size - spare if size > spare else size
 
     def _filter(self, x: Samples, outputs: list[Samples]) -> int | list[Samples]:
-        processor, start = self._processor, self._samples
-        self._samples += len(x)
-        held_before, held = start % processor.block_size(), self._samples % processor.block_size()
-        if held_before == held == 0:
-            return super()._filter(x, outputs)
-        sent = self._outputs_between(start - held_before, start)
+        """The outputs of an unfinished block come from a flush that is undone, and are skipped next time."""
+        processor, start, stop = self._processor, self._samples, self._samples + len(x)
+        held_before, held = start % processor.block_size(), stop % processor.block_size()
+        sent, count = self._outputs_between(start - held_before, start), self._outputs_between(start, stop)
+        if held_before == held == 0 and count <= len(outputs[0]):
+            processor._native.process("cf32", span(x, "cf32"), span(outputs[0][:count], "cf32"))
+            return count
         y = processor.process(x)
         if held:
             state = processor._native.state()
-            y = processor.flush()
+            y = np.concatenate([y, processor.flush()])
             processor._native.restore(*state)
-        return [y[sent : sent + self._outputs_between(start, self._samples)]]
+        return [y[sent : sent + count]]

@@ -63,7 +63,7 @@ class Spectrum(StreamBlock):
         self._segments = 0
 
     def set_average(self, average: int) -> None:
-        """The unfinished row ends once it has that many segments, or with its next if it has already."""
+        """The unfinished row ends when it has that many segments, or with the next if it has."""
         with self._lock:
             self._average = _segment_count(average)
 
@@ -113,7 +113,9 @@ class Spectrum(StreamBlock):
 
     def _add_to_row(self, power: Samples, segments: int) -> list[Samples]:
         """Returns the row if that finishes it."""
-        self._row = np.maximum(self._row, power) if self._max_hold else self._row + segments * power.astype("f8")
+        self._row = (
+            np.maximum(self._row, power) if self._max_hold else self._row + segments * power.astype("f8")
+        )
         self._segments += segments
         if self._segments < self._average:
             return []
@@ -153,7 +155,9 @@ class FxCorrelator(StreamBlock):
         self._average, self._triangle = _segment_count(average), bool(triangle)
         width = self._channels * self._inputs * (self._inputs + 1 if triangle else 2 * self._inputs) // 2
         if 8 * width > _MOST_ITEM_BYTES:
-            raise ValueError(f"`channels` and `inputs` give vectors of {8 * width} bytes, and the most is 2**28")
+            raise ValueError(
+                f"`channels` and `inputs` give vectors of {8 * width} bytes, and the most is 2**28"
+            )
         self._options: dict[str, Any] = {
             "window": window,
             "taps": taps,
@@ -171,7 +175,7 @@ class FxCorrelator(StreamBlock):
         super().__init__([np.complex64] * self._inputs, [vectors(np.complex64, width)], ratio, buffer, width)
 
     def set_average(self, average: int) -> None:
-        """The unfinished integration ends once it has that many segments, or with its next if it has already."""
+        """The unfinished integration ends when it has that many segments, or with the next if it has."""
         with self._lock:
             self._average = _segment_count(average)
 

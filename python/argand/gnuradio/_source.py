@@ -116,7 +116,9 @@ class RecordingSource(Block):
             for time in sorted({first, *captured} if self._has_jumped else set(captured))
             for key, value in self._tuning_at(time).items()
         ]
-        tags += [(each.start, "annotation", _annotation_tag(each)) for each in _starting_in(self._annotations, times)]
+        tags += [
+            (each.start, "annotation", _annotation_tag(each)) for each in _starting_in(self._annotations, times)
+        ]
         for port in range(ports):
             for time, key, value in tags:
                 offset = self.nitems_written(port) + time - first
