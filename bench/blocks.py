@@ -1,6 +1,6 @@
 """blocks.py FILTER: whole flowgraphs with a block of argand.gnuradio, beside the same with GNU Radio's own.
 
-A Python that has both runs it. The clock is the wall's, from a flowgraph's start to its end, on all the cores.
+A Python that has both runs it. A time is the wall clock's for `SAMPLES` of a steady stream, on all the cores.
 """
 
 import sys
@@ -19,6 +19,7 @@ import argand
 import argand.gnuradio as ours
 
 FAMILY, SAMPLES, ROUNDS = "GNU Radio blocks", 2**24, 5
+SETTLING_SECONDS, TIMED_SECONDS = 0.05, 0.2
 ITEM = gr.sizeof_gr_complex
 LIBRARY = f"GNU Radio {gr.version()}"
 FOLDER = tempfile.TemporaryDirectory()
@@ -36,6 +37,10 @@ class Flowgraph(gr.top_block):  # type: ignore[misc]
         super().__init__()
         self.large_buffers = large_buffers
 
+    def counted(self, source: Any) -> Any:
+        self.source = source
+        return source
+
     def connect(self, *points: Any) -> None:
         for point in points[:-1] if self.large_buffers else ():
             block = point[0] if isinstance(point, tuple) else point
@@ -45,10 +50,10 @@ class Flowgraph(gr.top_block):  # type: ignore[misc]
         super().connect(*points)
 
 
-def noise() -> Any:
+def noise(graph: Flowgraph) -> Any:
     if not NOISE.exists():
         np.random.default_rng(1).standard_normal(2 * SAMPLES, np.float32).tofile(NOISE)
-    return blocks.file_source(ITEM, str(NOISE))
+    return graph.counted(blocks.file_source(ITEM, str(NOISE), True))
 
 
 def drain(graph: Any, block: Any, ports: int = 1) -> None:
@@ -61,7 +66,7 @@ def chain(make: Callable[[], list[Any]], inputs: int = 1, outputs: int = 1) -> B
     def build(graph: Any) -> None:
         first, *others = stages = make()
         for port in range(inputs):
-            graph.connect(noise(), (first, port))
+            graph.connect(noise(graph), (first, port))
         if others:
             graph.connect(*stages)
         drain(graph, stages[-1], outputs)
@@ -72,9 +77,14 @@ def chain(make: Callable[[], list[Any]], inputs: int = 1, outputs: int = 1) -> B
 def seconds(build: Build, large_buffers: bool = False) -> float:
     graph = Flowgraph(large_buffers)
     build(graph)
-    start = time.perf_counter()
-    graph.run()
-    return time.perf_counter() - start
+    graph.start()
+    time.sleep(SETTLING_SECONDS)
+    start, first = time.perf_counter(), graph.source.nitems_written(0)
+    time.sleep(TIMED_SECONDS)
+    elapsed, samples = time.perf_counter() - start, graph.source.nitems_written(0) - first
+    graph.stop()
+    graph.wait()
+    return float(elapsed * SAMPLES / samples)
 
 
 def compare(case: str, build: Build, peers: dict[str, Build], processor: Any = None) -> None:
@@ -105,7 +115,7 @@ def seconds_alone(processor: Any) -> float:
 
 
 def source_alone(graph: Any) -> None:
-    drain(graph, noise())
+    drain(graph, noise(graph))
 
 
 def lowpass(count: int, cutoff: float) -> list[float]:
@@ -145,7 +155,7 @@ def compare_channelizer(channels: int) -> None:
 
     def stock(graph: Any) -> None:
         streams, bank = blocks.stream_to_streams(ITEM, channels), filters.pfb_channelizer_ccf(channels, taps, 1)
-        graph.connect(noise(), streams)
+        graph.connect(noise(graph), streams)
         for port in range(channels):
             graph.connect((streams, port), (bank, port))
         drain(graph, bank, channels)
@@ -194,7 +204,7 @@ def compare_correlator(inputs: int, channels: int, average: int) -> None:
     def stock(graph: Any) -> None:
         spectra = [transform(channels) for _ in range(inputs)]
         for row, stages in enumerate(spectra):
-            graph.connect(noise(), *stages)
+            graph.connect(noise(graph), *stages)
             for other in spectra[: row + 1]:
                 product, total = blocks.multiply_conjugate_cc(channels), blocks.integrate_cc(average, channels)
                 graph.connect(stages[-1], product, total)
@@ -214,17 +224,18 @@ def compare_source() -> None:
 
     def stock(graph: Any) -> None:
         converter = blocks.interleaved_short_to_complex(True, False, 2**15)
-        graph.connect(blocks.file_source(4, str(path)), converter)
+        graph.connect(graph.counted(blocks.file_source(4, str(path), True)), converter)
         drain(graph, converter)
 
     compare(
         "RecordingSource, cs16",
-        lambda graph: drain(graph, ours.RecordingSource(path)),
+        lambda graph: drain(graph, graph.counted(ours.RecordingSource(path, repeat=True))),
         {"file_source and a conversion": stock},
     )
 
 
 def main() -> None:
+    gr.logging().set_default_level(gr.log_levels.warn)  # It logs among the rows.
     compare_downconverter(201, 10)
     compare_downconverter(41, 4)
     compare_resampler(24, 125, 2501)
