@@ -198,6 +198,20 @@ def test_pieces_are_big_and_a_second_run_goes_on():
         assert len(sink.data()) == -(-runs * (2**21 + 3) // 1000)
 
 
+def test_tags_keep_their_place_when_the_flowgraph_is_rebuilt():
+    graph, block = gr.top_block(), Downconverter(0, 1, 3, bell(31))
+    for length in (1000, 2000):
+        x = np.zeros(length, np.complex64)
+        x[500] = 1
+        tag = gr.tag_utils.python_to_tag((500, pmt.intern("pulse"), pmt.PMT_T, pmt.PMT_NIL))
+        sink = blocks.vector_sink_c()
+        graph.disconnect_all()
+        graph.connect(blocks.vector_source_c(x, tags=[tag]), block, sink)
+        graph.start()
+        finish(graph)
+        assert [tag.offset for tag in sink.tags()] == [np.abs(sink.data()).argmax()]
+
+
 def test_a_block_lives_as_long_as_its_flowgraph():
     class Nested(gr.hier_block2):
         def __init__(self):

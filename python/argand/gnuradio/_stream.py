@@ -9,17 +9,18 @@ import pmt
 
 from ._block import Block, Samples
 
-# With less than this share of a buffer to work on, a block waits once for more.
+# With less than this share of a full piece to work on, a block waits once for more. The wait doubles for as
+# long as that isn't enough, so a slow live stream takes few calls.
 _SMALL_SHARE = 1 / 8
-_WAIT_SECONDS = 0.0005
+_SHORTEST_WAIT, _LONGEST_WAIT = 0.0005, 0.004
 _RATE, _FREQUENCY = pmt.intern("rx_rate"), pmt.intern("rx_freq")
 
 
 class StreamBlock(Block):
     def __init__(self, inputs: Sequence[Any], outputs: Any, ratio: float, buffer: int, width: int = 1) -> None:
         super().__init__(inputs, outputs, ratio, buffer, width)
-        self._small_piece = _SMALL_SHARE * min(self._buffer, self._output_items / ratio)
-        self._has_waited = False
+        self._most_room = 0  # Less than the buffer's, if the flowgraph has a `max_noutput_items`.
+        self._wait, self._has_waited = _SHORTEST_WAIT, False
         self._unsent: list[Samples] = []  # For each output, what it had no room for.
         # From the last `rx_rate` and `rx_freq` tags.
         self._input_rate: float | None = None
@@ -48,6 +49,10 @@ class StreamBlock(Block):
         """Those for the first sample after `_is_retuned` is set. None leaves a tag out."""
         return {"rx_freq": self._output_frequency(port)}
 
+    def start(self) -> bool:
+        self._most_room = 0
+        return super().start()
+
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
         return [0 if self._unsent else 1] * ninputs
 
@@ -55,15 +60,18 @@ class StreamBlock(Block):
         if self._unsent:
             return self._send(self._unsent, outputs)
         with self._lock:
+            self._most_room = max(self._most_room, len(outputs[0]))
             size = self._piece_size(min(map(len, inputs)), len(outputs[0]))
-            if size >= self._small_piece or self._has_waited:
+            is_small = size < _SMALL_SHARE * self._piece_size(self._buffer, self._most_room)
+            if self._has_waited or not is_small:
+                self._wait = min(2 * self._wait, _LONGEST_WAIT) if is_small else _SHORTEST_WAIT
                 self._has_waited = False
                 self._carry_tags(size, len(inputs), len(outputs))
                 result = self._process([samples[:size] for samples in inputs], outputs)
                 self.consume_each(size)
                 return result if isinstance(result, int) else self._send(result, outputs)
         self._has_waited = True
-        time.sleep(_WAIT_SECONDS)
+        time.sleep(self._wait)
         return 0
 
     def _send(self, items: list[Samples], outputs: list[Samples]) -> int:
