@@ -15,7 +15,7 @@ from .._checks import whole_number
 
 Samples = NDArray[Any]
 
-# A call into Python costs about as much as filtering 30,000 samples.
+# A call into Python costs about as much as filtering 50,000 samples.
 BUFFER = 2**18
 _COMMAND_PORT = pmt.intern("command")
 # The names that GNU Radio's own blocks and displays use.
