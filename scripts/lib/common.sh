@@ -44,6 +44,9 @@ need_conda() {
 
 gnuradio=$root/build/gnuradio
 need_gnuradio() { need_conda build/gnuradio gnuradio-core=3.10.12 volk=3.3.0; }
+# The blocks need a GNU Radio whose Python can load the extension, and this is the newest for Python 3.11.
+companion=$root/build/companion
+need_companion() { need_conda build/companion gnuradio-grc=3.10.11 python=3.11 pytest; }
 
 venv=$root/build/venv
 need_python_tools() {
