@@ -7,7 +7,7 @@
 
 # First, so that in a conda environment its C++ library is loaded, and not the system's older one, with which
 # GNU Radio and others could not be imported afterwards.
-import numpy  # noqa: F401
+import numpy as _numpy  # noqa: F401
 
 from . import _core, scipy_fft
 from ._bits import find_sync_word, pack_bits, unpack_bits
