@@ -146,11 +146,12 @@ class FxCorrelator(Placed):
         'cs4' or 'cu4' for packed bytes. A segment in which `flags` is true for an input is left out of that
         input's baselines.
         """
-        native = self._native
+        if flags is None and format is None and self._native.add_directly(x):
+            return
         with self._call() as call:
             samples, type_name = _voltages(call, x, format)
             times, inputs = shape_of(samples, type_name)
-            native.add(type_name, span(samples, type_name), inputs, _flagged_runs(flags, times, inputs))
+            self._native.add(type_name, span(samples, type_name), inputs, _flagged_runs(flags, times, inputs))
 
     def add_packed(self, data: Any, levels: Any, inputs: int, *, real: bool = False, flags: Any = None) -> None:
         """The same for codes of 1, 2 or 4 bits, from the lowest bits of each byte on, as in VDIF.

@@ -1,7 +1,7 @@
 // The FX correlator.
 #include <nanobind/stl/tuple.h>
 
-#include "locked.hpp"
+#include "any_stream.hpp"
 #include "placement.hpp"
 #include "windows.hpp"
 
@@ -80,6 +80,18 @@ void add_voltages(SharedFx& self, std::size_t inputs, bool is_real, nb::handle f
   correlator->with_stream(inputs, is_real, [&](FxCorrelator& fx) { fx.add(x, flags); });
 }
 
+bool add_voltages_directly(SharedFx& self, nb::handle x) {
+  const auto given = as_samples(x);
+  if (!given || given->second.size() != 2 || given->second[1] == 0) return false;
+  const SampleSpan samples = given->first;
+  const auto inputs = static_cast<std::size_t>(given->second[1]);
+  const auto correlator = self.lock();
+  with_gil_if_short(samples.size(), [&] {
+    correlator->with_stream(inputs, samples.type() == type_name<float>, [&](FxCorrelator& fx) { fx.add(samples); });
+  });
+  return true;
+}
+
 nb::object fx_result(SharedFx& self, bool is_triangle) {
   const auto correlator = self.lock();
   const FxCorrelator& fx = correlator->begun();
@@ -130,6 +142,7 @@ void bind_fx(nb::module_& module) {
           },
           nb::arg("channels"), nb::arg("window"), nb::arg("taps"), nb::arg("delays"), nb::arg("delay_rates"),
           nb::arg("gains"), nb::arg("carrier"), nb::arg("first_time"), nb::arg("first_segment"), nb::arg("how"))
+      .def("add_directly", add_voltages_directly, anything("x"))
       .def("add",
            [](SharedFx& self, std::string_view type, Array x, std::size_t inputs, nb::handle flags) {
              with_type<cf32, float, cs16, cs8, cu8, cs4, cu4, std::int8_t, std::int16_t>(
