@@ -87,7 +87,8 @@ bool add_voltages_directly(SharedFx& self, nb::handle x) {
   const auto inputs = static_cast<std::size_t>(given->second[1]);
   const auto correlator = self.lock();
   with_gil_if_short(samples.size(), [&] {
-    correlator->with_stream(inputs, samples.type() == type_name<float>, [&](FxCorrelator& fx) { fx.add(samples); });
+    correlator->with_stream(inputs, samples.type() == type_name<float>,
+                            [&](FxCorrelator& fx) { fx.add(samples); });
   });
   return true;
 }
