@@ -32,7 +32,7 @@ void compare_streaming(Report& report) {
   const auto x = arena.random<cf32>(n), y = arena.random<cf32>(n), out = arena.random<cf32>(n);
   const auto a = arena.random<float>(n), b = arena.random<float>(n), reals = arena.random<float>(n);
   const auto bytes = arena.random<cu8>(2 * n);
-  const auto shorts = arena.random<cs16>(n);
+  const auto shorts = arena.random<cs16>(n), more_shorts = arena.random<cs16>(n);
   const auto words = arena.random<u32>(n), more_words = arena.random<u32>(n);
   const auto row = [&](const std::string& name, const Timed& ours, const Timed& limit,
                        std::size_t length = kStreamed) { report.row(name, length, ours, {}, limit); };
@@ -48,7 +48,7 @@ void compare_streaming(Report& report) {
   row("interleave cf32", OURS(interleave({a, b}, out)), traffic(a, b, out));
   row("convert cu8 to cf32", OURS(convert(bytes.first(n), out)), traffic(bytes.first(n), {}, out));
   row("convert cs16 to cf32", OURS(convert(shorts, out)), traffic(shorts, {}, out));
-  row("convert cf32 to cs16", OURS(convert(x, shorts)), traffic(x, {}, shorts));
+  row("convert cf32 to cs16", OURS(convert(x, more_shorts)), traffic(x, {}, more_shorts));
   row("bit_reverse u32", OURS(bit_reverse(words, more_words)), traffic(words, {}, more_words));
   row("sin f32", OURS(argand::sin(a, reals)), traffic(a, {}, reals));
   row("exp f32", OURS(argand::exp(a, reals)), traffic(a, {}, reals));

@@ -69,7 +69,7 @@ def whole_jobs(rows: list[Row]) -> str:
         [
             job["case"],
             f"{float(job['seconds']) * 1e3:.3g}",
-            job["peer"].split()[0],
+            job["peer"].split()[0] + (f" {job['peer_call']}" if job["peer_call"].startswith("with ") else ""),
             ratio_text(float(job["ratio"])),
         ]
         for job in jobs

@@ -67,6 +67,15 @@ TEST(Envelope, TheFirstNanIsThePeak) {
   }
 }
 
+TEST(Envelope, ClippedShortsTieInFloatButNotInIntegers) {
+  std::vector<cs16> x(3000, {32767, 0});
+  x[1500].im = x[2500].im = 1;
+  EXPECT_EQ(power_stats(x).peak_index, 1500U);
+  x[2001] = x[2002] = {-32768, -32768};
+  EXPECT_EQ(power_stats(x).peak_index, 2001U);
+  EXPECT_EQ(power_stats(x).peak_power, 2);
+}
+
 TEST(OneNan, TheOtherPartStillHasADoublesRange) {
   std::vector<cf32> x(999);
   x[0] = x[32] = 3e38F;

@@ -73,6 +73,15 @@ HWY_INLINE double exact_peak(const Sample* x, std::size_t begin, std::size_t end
     for (; begin < whole_end; begin += kLanes<double>)
       peaks = hn::Max(peaks, norm(planar(load_pairs<double>(flat(x + begin), whole))));
   }
+  if constexpr (std::is_same_v<Sample, cs16>) {
+    // Clipping brings every block here.
+    auto powers = splat<Vec<u32>>(0);
+    for (; zero == 0 && begin + kLanes<u32> <= end; begin += kLanes<u32>) {
+      const Vec<std::int16_t> parts = load(flat(x + begin), whole);
+      powers = hn::Max(powers, as<u32>(pair_products(parts, parts)));
+    }
+    peaks = splat<Doubles>(lane_max(powers));
+  }
   for_exact_steps<false>(x, begin, end, zero, [&](std::size_t /*i*/, ExactStep step) ARGAND_LAMBDA {
     peaks = hn::Max(peaks, step.power);
     return true;
