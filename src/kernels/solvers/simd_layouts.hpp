@@ -23,7 +23,8 @@ class ForEachRow {
   }
 
  private:
-  alignas(Vectors) std::byte bytes_[max_solver_rows * sizeof(Vectors)];
+  // GCC may give a vector only the alignment of the baseline target.
+  alignas(64) std::byte bytes_[max_solver_rows * sizeof(Vectors)];
 };
 
 template <class V>
