@@ -66,7 +66,7 @@ if(ARGAND_BUILD_COMMAND)
   add_test(NAME recordings COMMAND Python3::Interpreter -B -m pytest -q -rs
     ${CMAKE_CURRENT_SOURCE_DIR}/command/public_recordings.py)
   set_tests_properties(recordings PROPERTIES ENVIRONMENT ARGAND_COMMAND=$<TARGET_FILE:argand_command>
-    SKIP_REGULAR_EXPRESSION "ARGAND_RECORDINGS is not set")
+    SKIP_REGULAR_EXPRESSION "SKIPPED [^\n]*ARGAND_RECORDINGS is not set")
 
   add_test(NAME example.fm_receiver
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/fm_example.py $<TARGET_FILE:fm_receiver>)
@@ -80,7 +80,7 @@ if(ARGAND_BUILD_COMMAND)
     set(paths ARGAND_COMMAND=$<TARGET_FILE:argand_command> ARGAND_VOLK=$<TARGET_FILE:argand_volk>
       STOCK_VOLK=${ARGAND_STOCK_VOLK} GNURADIO_PYTHON=${ARGAND_GNURADIO_PYTHON})
     set_tests_properties(volk gnuradio PROPERTIES COST 100 ENVIRONMENT "${paths}")
-    set_tests_properties(gnuradio PROPERTIES SKIP_REGULAR_EXPRESSION "GNU Radio is not installed")
+    set_tests_properties(gnuradio PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED [^\n]*GNU Radio is not installed")
   endif()
 
   # These need clang's libFuzzer, so scripts/check builds them by name.
@@ -110,7 +110,7 @@ if(ARGAND_BUILD_PYTHON)
     "A Python of the extension's version that has GNU Radio, grcc and pytest")
   add_test(NAME blocks COMMAND ${ARGAND_BLOCKS_PYTHON} -m pytest -rs ${CMAKE_CURRENT_SOURCE_DIR}/blocks)
   set_tests_properties(blocks PROPERTIES COST 100 ENVIRONMENT "${paths}"
-    SKIP_REGULAR_EXPRESSION "GNU Radio is not installed")
+    SKIP_REGULAR_EXPRESSION "SKIPPED [^\n]*GNU Radio is not installed")
 endif()
 
 if(ARGAND_INSTALL)
