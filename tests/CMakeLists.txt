@@ -110,7 +110,7 @@ if(ARGAND_BUILD_PYTHON)
     "A Python of the extension's version that has GNU Radio, grcc and pytest")
   add_test(NAME blocks COMMAND ${ARGAND_BLOCKS_PYTHON} -m pytest -rs ${CMAKE_CURRENT_SOURCE_DIR}/blocks)
   set_tests_properties(blocks PROPERTIES COST 100 ENVIRONMENT "${paths}"
-    SKIP_REGULAR_EXPRESSION "SKIPPED [^\n]*GNU Radio is not installed")
+    SKIP_REGULAR_EXPRESSION "Skipped: GNU Radio is not installed")
 endif()
 
 if(ARGAND_INSTALL)
