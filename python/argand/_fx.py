@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import Array, Call, described, packed_type, rounded, shape_of, span
 from ._checks import real_number, whole_number
-from ._objects import State
+from ._objects import State, own_copy
 from ._processors import real_taps
 from ._signals import Placed, dense_signal
 from ._windows import name_or_weights
@@ -219,9 +219,7 @@ class FxCorrelator(Placed):
 
     def _stored_state(self) -> State:
         stream: Any = self._native.state()
-        arguments = {
-            name: np.copy(value) if np.ndim(value) else value for name, value in self._arguments.items()
-        }
+        arguments = {name: own_copy(value) for name, value in self._arguments.items()}
         return {
             "arguments": arguments,
             **self._stored_place(),

@@ -3,7 +3,14 @@
 import inspect
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
+import numpy as np
+
 State = dict[str, Any]
+
+
+def own_copy(argument: Any) -> Any:
+    """A new array for an array or a sequence. Numbers, strings and None pass as they are."""
+    return np.copy(argument) if np.ndim(argument) else argument
 
 
 class Sealed:

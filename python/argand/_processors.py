@@ -9,7 +9,7 @@ from . import _core
 from ._arrays import DTYPES, Call, rounded, shape_of
 from ._checks import whole_number
 from ._device import DeviceArray
-from ._objects import State
+from ._objects import State, own_copy
 from ._pieces import one_dimensional, stepped
 from ._signals import Placed, dense_signal
 
@@ -92,9 +92,7 @@ class Processor(Placed):
 
     def _stored_state(self) -> State:
         stream = dict(zip(self._stream_keys, self._native.state(), strict=True))
-        arguments = {
-            name: np.copy(value) if np.ndim(value) else value for name, value in self._arguments.items()
-        }
+        arguments = {name: own_copy(value) for name, value in self._arguments.items()}
         return {"arguments": arguments, **self._stored_device(), "stream": stream}
 
     def _load_stored_state(self, state: State) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from .. import _core, _fx
 from .._checks import whole_number
 from .._expression import evaluate
+from .._objects import own_copy
 from .._spectrum import Settings, spectrum_frequencies
 from .._welch import spectrogram
 from ._block import BUFFER, Samples, vectors
@@ -199,7 +200,7 @@ class FxCorrelator(StreamBlock):
 
     def _change(self, name: str, value: Any) -> None:
         with self._lock:
-            options = self._options | {name: np.copy(value) if np.ndim(value) else value}
+            options = self._options | {name: own_copy(value)}
             correlator = self._started(options)
             self._options = options
             if self._samples == 0:
