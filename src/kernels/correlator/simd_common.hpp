@@ -8,16 +8,10 @@
 
 #include "kernels/correlator/reference.hpp"
 #include "simd/memory.hpp"
+#include "simd/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
-
-/// It reads nothing, and so may point past the end.
-template <class Sample>
-HWY_INLINE void prefetch(const Sample* row, std::size_t samples_ahead) {
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(row) + samples_ahead * sizeof(Sample)));
-}
 
 /// Sets `to[t * stride + i]` to `convert` of each sample, reading in the order that suits the grid.
 /// Samples that keep their type must keep their value.

@@ -106,7 +106,7 @@ class LaneGather {
         LaneRun* run = runs_ + i;
         std::size_t c = 0;
         for (; c + kVector <= count; c += kVector, run += inputs) {
-          prefetch(row + c, kRowsAhead * x.time_stride);
+          prefetch_at(row + c, kRowsAhead * x.time_stride);
           (*run)[t].set(planar_at(row + c, whole));
         }
         if (c < count) (*run)[t].set(planar_at(row + c, count - c));
@@ -142,7 +142,7 @@ class LaneGather {
     for (std::size_t row = 0; row < rows; ++row) {
       const Sample* const from = x + row * row_stride;
       for (std::size_t k = 0; k < to_prefetch; k += 64 / sizeof(Sample))
-        prefetch(from + k, kRowsAhead * row_stride);
+        prefetch_at(from + k, kRowsAhead * row_stride);
       for (std::size_t c = 0; c < count; c += kVector) {
         for (std::size_t next = 0; next < length; next += 2) {
           const std::size_t k = std::min(next, length - 2);

@@ -115,7 +115,7 @@ class PackedProducts {
       const Sample* row = rows + (word - first) * Math::kTimes * time_stride;
       for (std::size_t t = 0; ahead != 0 && t < Math::kTimes; ++t) {
         for (std::size_t k = 0; k < kWidth; k += 64 / sizeof(Sample))
-          prefetch(row, ahead + t * time_stride + k);
+          prefetch_at(row, ahead + t * time_stride + k);
       }
       put_word(Math::parts(row, time_stride), Math::parts(row + kVector, time_stride), conjugate, word, panel);
     }

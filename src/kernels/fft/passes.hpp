@@ -29,12 +29,6 @@ HWY_INLINE void store_point(Point point, float* points, std::size_t index) {
   hn::Store(point.im, Tag<float>{}, to + kLanes<float>);
 }
 
-/// Asks the cache for `array[index]`, which may lie past the end.
-HWY_INLINE void prefetch_at(const auto* array, std::size_t index) {
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(array) + index * sizeof(*array)));
-}
-
 HWY_INLINE Point broadcast(const cf32* z) {
   return {splat<Vec<float>>(flat(z)[0]), splat<Vec<float>>(flat(z)[1])};
 }

@@ -1,6 +1,7 @@
 // One transform to a lane. The vector for float f of each transform lies at `f * kLanes<float>`, which makes a
 // point of each complex sample, or of each pair of real ones.
 #include "kernels/fft/passes.hpp"
+#include "simd/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace argand::ARGAND_SIMD_TARGET {
